@@ -1,0 +1,3 @@
+//! The `locktwo` command.
+
+fn main() {}

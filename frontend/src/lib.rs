@@ -1,0 +1,1 @@
+//! Reads Objective-C and Swift source into programs, and prints programs back.

@@ -1,0 +1,1 @@
+//! Finds lifetime and locking bugs in property programs and their accessors.

@@ -1,0 +1,1 @@
+//! Work on real threads: soak runs, contention benchmarks and loaded runtimes.
