@@ -114,10 +114,20 @@ impl<L> Runtime<L> {
     where
         O: Objects<Platform: Platform<Lock = L>>,
     {
-        let platform = objects.platform();
+        self.with_value(objects.platform(), slot, |value| objects.retain(value))
+    }
+
+    /// Runs `retain` on the value of `slot` while no setter can release it.
+    #[inline]
+    pub(crate) fn with_value<P: Platform<Lock = L>, T>(
+        &self,
+        platform: &P,
+        slot: &P::Word,
+        retain: impl FnOnce(Id) -> T,
+    ) -> T {
         let _stripe = self.properties.lock(platform, platform.address(slot));
         // Relaxed: the stripe orders this after the store that it reads.
-        objects.retain(Id(platform.load(slot, Relaxed)))
+        retain(Id(platform.load(slot, Relaxed)))
     }
 
     /// `objc_setProperty`. Offset 0 sets the class.

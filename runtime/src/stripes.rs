@@ -37,6 +37,12 @@ impl<L> Stripes<L> {
         stripe_index(address, self.count)
     }
 
+    /// The lock that guards `address`.
+    #[inline]
+    pub(crate) fn get(&self, address: usize) -> &L {
+        &self.locks[self.index(address)]
+    }
+
     /// Holds the stripe of `address` until the guard drops.
     #[inline]
     pub fn lock<'a, P: Platform<Lock = L>>(
@@ -44,7 +50,7 @@ impl<L> Stripes<L> {
         platform: &'a P,
         address: usize,
     ) -> Guard<'a, P> {
-        Guard::new(platform, &self.locks[self.index(address)])
+        Guard::new(platform, self.get(address))
     }
 
     /// Holds the stripes of both addresses until the guard drops.
@@ -74,7 +80,7 @@ pub struct Guard<'a, P: Platform> {
 
 impl<'a, P: Platform> Guard<'a, P> {
     #[inline]
-    fn new(platform: &'a P, lock: &'a P::Lock) -> Self {
+    pub(crate) fn new(platform: &'a P, lock: &'a P::Lock) -> Self {
         platform.lock(lock);
         Self { platform, lock }
     }

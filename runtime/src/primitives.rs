@@ -1,0 +1,44 @@
+//! What the lock and the heap ask of a platform, beyond what the accessors do.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::Ordering;
+
+use crate::Platform;
+
+/// Constructors, read-modify-writes and waiting.
+///
+/// # Safety
+/// Memory is freed on the word of these operations. They, and those of [`Platform`], must behave
+/// like their namesakes in [`std::sync::atomic`], and the lock like a mutex. A plain access must
+/// be at least a relaxed one. A word's address must not change while the word is borrowed.
+pub unsafe trait Primitives: Platform {
+    /// A word that holds `value`.
+    fn new_word(&self, value: usize) -> Self::Word;
+
+    /// A lock that nobody holds.
+    fn new_lock(&self) -> Self::Lock;
+
+    /// Adds to `word` and returns what it held.
+    fn fetch_add(&self, word: &Self::Word, value: usize, order: Ordering) -> usize;
+
+    /// Subtracts from `word` and returns what it held.
+    fn fetch_sub(&self, word: &Self::Word, value: usize, order: Ordering) -> usize;
+
+    /// Sets `bits` in `word` and returns what it held.
+    fn fetch_or(&self, word: &Self::Word, bits: usize, order: Ordering) -> usize;
+
+    /// Stores `new` if `word` holds `current`, and says whether it did. A failure is relaxed.
+    fn compare_and_set(
+        &self,
+        word: &Self::Word,
+        current: usize,
+        new: usize,
+        order: Ordering,
+    ) -> bool;
+
+    /// A memory fence.
+    fn fence(&self, order: Ordering);
+
+    /// Gives way for a bounded time. The caller has paused `attempt` times for the same reason.
+    fn pause(&self, attempt: u32);
+}

@@ -1,0 +1,116 @@
+//! `@property (atomic)` for a struct.
+#![allow(unsafe_code)]
+
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicUsize;
+use std::{fmt, ptr, slice};
+
+use bytemuck::NoUninit;
+
+use super::Properties;
+use crate::Std;
+
+const WORD: usize = size_of::<usize>();
+
+/// A `T` that starts on a word boundary and has initialised bytes up to the next one.
+#[repr(C)]
+struct Padded<T> {
+    align: [AtomicUsize; 0],
+    value: T,
+    tail: [u8; WORD - 1],
+}
+
+impl<T> Padded<T> {
+    const WORDS: usize = size_of::<T>().div_ceil(WORD);
+
+    #[inline]
+    fn new(value: T) -> Self {
+        Self { align: [], value, tail: [0; WORD - 1] }
+    }
+}
+
+/// An atomic property that holds plain data of any size. A read takes no lock unless writers keep
+/// interfering.
+///
+/// The value is copied as atomic words, so it must have no padding: that is [`NoUninit`].
+///
+/// ```
+/// use locktwo_runtime::{Properties, StructProperty};
+///
+/// let properties = Properties::default();
+/// let frame = StructProperty::new(&properties, [0.0_f64; 4]);
+/// let bounds = StructProperty::new(&properties, [1.0; 4]);
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| frame.copy_from(&bounds));
+///     assert!([[0.0; 4], [1.0; 4]].contains(&frame.get()));
+/// });
+/// ```
+pub struct StructProperty<'a, T> {
+    storage: UnsafeCell<Padded<T>>,
+    properties: &'a Properties,
+}
+
+// SAFETY: threads reach the storage only as atomic words, and pass whole values to each other.
+unsafe impl<T: Send> Sync for StructProperty<'_, T> {}
+
+impl<'a, T: NoUninit> StructProperty<'a, T> {
+    /// A property that starts out holding `value`.
+    pub fn new(properties: &'a Properties, value: T) -> Self {
+        Self { storage: UnsafeCell::new(Padded::new(value)), properties }
+    }
+
+    /// The current value, never a mix of two.
+    #[inline]
+    pub fn get(&self) -> T {
+        // Not a `T` yet: a read that is then tried again may leave torn bytes here.
+        let mut copy = MaybeUninit::<Padded<T>>::zeroed();
+        // SAFETY: `Padded` is aligned for words and at least `WORDS` long, and these are zeroed.
+        let out =
+            unsafe { slice::from_raw_parts_mut(copy.as_mut_ptr().cast(), Padded::<T>::WORDS) };
+        self.properties.runtime.get_struct(&Std, self.words(), out);
+        // SAFETY: the words are all those of one stored `Padded<T>`.
+        unsafe { copy.assume_init() }.value
+    }
+
+    /// Stores `value`.
+    #[inline]
+    pub fn set(&self, value: T) {
+        let value = Padded::new(value);
+        // SAFETY: `NoUninit` and the tail make the first `WORDS` aligned words initialised.
+        let words =
+            unsafe { slice::from_raw_parts(ptr::from_ref(&value).cast(), Padded::<T>::WORDS) };
+        self.properties.runtime.set_struct(&Std, self.words(), words);
+    }
+
+    /// Stores the value of `source` in one step, holding the stripes of both.
+    ///
+    /// Properties of different [`Properties`] have no lock order, so for them this is a get
+    /// and then a set.
+    #[inline]
+    pub fn copy_from(&self, source: &StructProperty<'_, T>) {
+        if ptr::eq(self.properties, source.properties) {
+            self.properties.runtime.assign_struct(&Std, self.words(), source.words());
+        } else {
+            self.set(source.get());
+        }
+    }
+
+    /// The stripe that guards this property where it now lies.
+    pub fn stripe(&self) -> usize {
+        self.properties.runtime.struct_locks().index(self.storage.get().addr())
+    }
+
+    #[inline]
+    fn words(&self) -> &[AtomicUsize] {
+        // SAFETY: the first `WORDS` words are aligned and initialised, lie in a cell, and are
+        // shared in no other form.
+        unsafe { slice::from_raw_parts(self.storage.get().cast(), Padded::<T>::WORDS) }
+    }
+}
+
+impl<T: NoUninit + fmt::Debug> fmt::Debug for StructProperty<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("StructProperty").field(&self.get()).finish()
+    }
+}
