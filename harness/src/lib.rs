@@ -1,1 +1,10 @@
 //! Finds lifetime and locking bugs in property programs and their accessors.
+
+mod coverage;
+pub mod engine;
+mod finding;
+pub mod program;
+pub mod trace;
+
+pub use coverage::{Coverage, EntryPoint, HardCase};
+pub use finding::{Finding, Gap, Kind, Unsupported};
