@@ -1,1 +1,5 @@
 //! Work on real threads: soak runs, contention benchmarks and loaded runtimes.
+
+mod objc;
+
+pub use objc::LoadError;
