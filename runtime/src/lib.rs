@@ -1,4 +1,18 @@
 //! A lock-striped runtime for Objective-C and Swift properties.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Share an `Arc` or a struct between threads | [`ObjectProperty`], [`StructProperty`] |
+//! | Work with classes, counted objects, pools and weak references | [`heap`] |
+//! | Work with Swift's kinds of property | [`swift`] |
+//! | Run the accessors over objects of your own | [`Runtime`], [`WeakTable`], [`Objects`] |
+//! | Run any of it under a model checker | [`Platform`], [`Primitives`] |
+//!
+//! There is no static and no thread-local. No safe call causes undefined behaviour, however it
+//! races, and a callback that panics leaves no stripe locked.
+
+pub mod heap;
+pub mod swift;
 
 mod accessors;
 mod lock;

@@ -18,6 +18,13 @@ pub unsafe trait Primitives: Platform {
     /// A lock that nobody holds.
     fn new_lock(&self) -> Self::Lock;
 
+    /// The address that decides the stripe of the memory at `address`, which may have been freed.
+    /// It must always be the same for one address. A model checker makes it repeat across runs.
+    #[inline]
+    fn locate(&self, address: usize) -> usize {
+        address
+    }
+
     /// Adds to `word` and returns what it held.
     fn fetch_add(&self, word: &Self::Word, value: usize, order: Ordering) -> usize;
 

@@ -1,7 +1,7 @@
 //! Zeroing weak references.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crate::{Id, Platform, Stripes, WeakObjects, Word};
 
@@ -13,7 +13,7 @@ pub struct Deallocating;
 ///
 /// A slot is guarded by the stripe of the object that it points at, nil included. So a thread that
 /// holds an object's stripe and still finds it in a slot knows that its memory has not been freed.
-/// That stripe orders every access which matters, and the slots' own atomics can be `Relaxed`.
+/// That stripe orders the slots' own atomics, but for the nil that [`clear`](Self::clear) stores.
 #[derive(Debug)]
 pub struct WeakTable<L> {
     locks: Stripes<L>,
@@ -61,7 +61,9 @@ impl<L> WeakTable<L> {
             let old = Id(platform.load(slot, Relaxed));
             let _stripes =
                 self.locks.lock_two(platform, objects.address(old), objects.address(new));
-            if !platform.holds(slot, old.0, Relaxed) {
+            // Acquire: pairs with `clear`, whose stripe this thread never takes if it finds nil.
+            // The caller may be about to free the slot.
+            if !platform.holds(slot, old.0, Acquire) {
                 continue;
             }
             if !old.is_nil() {
@@ -80,6 +82,7 @@ impl<L> WeakTable<L> {
     {
         let platform = objects.platform();
         let _stripe = self.locks.lock(platform, objects.address(object));
-        objects.drain_referrers(object, |slot| platform.store(slot, Id::NIL.0, Relaxed));
+        // Release: pairs with `store`.
+        objects.drain_referrers(object, |slot| platform.store(slot, Id::NIL.0, Release));
     }
 }
