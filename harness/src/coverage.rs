@@ -7,14 +7,11 @@ use strum::{EnumCount, IntoEnumIterator};
 
 /// The accessor entry points. Each displays as its C symbol.
 #[derive(
-    Clone,
-    Copy,
     Debug,
-    PartialEq,
-    Eq,
     Hash,
     PartialOrd,
     Ord,
+    enumset::EnumSetType,
     strum::Display,
     strum::IntoStaticStr,
     strum::EnumIter,

@@ -3,6 +3,7 @@
 mod coverage;
 pub mod engine;
 mod finding;
+pub mod generate;
 pub mod program;
 pub mod trace;
 
