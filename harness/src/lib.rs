@@ -5,6 +5,7 @@ pub mod engine;
 mod finding;
 pub mod generate;
 pub mod program;
+pub mod sequential;
 pub mod trace;
 
 pub use coverage::{Coverage, EntryPoint, HardCase};

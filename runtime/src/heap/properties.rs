@@ -22,11 +22,11 @@ impl<P: Primitives> Object<P> {
     /// Changes its class, as key-value observing does.
     ///
     /// # Errors
-    /// Unless `class` is a class of the same heap with the same ivars.
+    /// Unless `class` is a class of the same heap with the same ivars, and this is no collection.
     pub fn set_class(&self, class: &Class<P>) -> Result<(), Exception> {
         self.heap().require_same(class.heap())?;
         class.require_class()?;
-        if class.ivars() != self.layout() {
+        if class.ivars() != self.layout() || self.collection.is_some() {
             return Err(class.incompatible());
         }
         self.send_setter(0, class.id(), Atomic, Transfer::Retain);
