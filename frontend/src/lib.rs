@@ -13,6 +13,7 @@ mod error;
 mod input;
 mod objc;
 mod pragma;
+mod print;
 mod swift;
 
 use std::fmt;
@@ -23,6 +24,7 @@ use locktwo_harness::program::{Name, Program};
 pub use error::{Error, ErrorKind, Location};
 pub use input::{File, MAX_FILE_SIZE, MAX_NESTING};
 pub use pragma::FORMAT_VERSION;
+pub use print::{Reproducer, print};
 
 use input::{Dialect, Files};
 use pragma::Pragmas;

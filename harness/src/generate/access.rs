@@ -68,6 +68,11 @@ impl Plan {
         self.ops().map(calls).sum()
     }
 
+    /// The entry point of each access. `None` is a bare load or store.
+    pub(crate) fn entry_points(&self) -> impl Iterator<Item = Option<EntryPoint>> {
+        self.ops().flat_map(Op::accesses).map(|access| self.entry_point(access))
+    }
+
     pub(super) fn suits(&self, op: Op) -> bool {
         if !op.accesses().all(|access| access.slot < self.slots.len() && self.has_route(access)) {
             return false;

@@ -160,6 +160,11 @@ impl Plan {
         ledger.hazards
     }
 
+    /// Whether one of the plan's hazards can lead to a finding of `kind`.
+    pub fn explains(&self, kind: Kind) -> bool {
+        self.hazards().iter().any(|hazard| hazard.explains(kind))
+    }
+
     /// Whether the object that a get returns lives to the end of the statement, come what may.
     fn result_is_held(&self, get: Access) -> bool {
         get.route != Route::Ivar && (self.dialect != Dialect::Manual || self.flags(get).atomic)
