@@ -1,1 +1,13 @@
-//! loom model checks of the runtime.
+//! Runs the runtime's own source under [loom], the one checker here that explores weak memory.
+//!
+//! This library is the platform and the driver. The models are its tests.
+
+mod explore;
+mod locks;
+mod platform;
+mod threads;
+
+pub use explore::{Explorer, Failure, Outcomes, fail};
+pub use locks::{Blocking, Production, RawLock};
+pub use platform::{Loom, Site, Word};
+pub use threads::join;

@@ -91,14 +91,14 @@ unsafe impl Primitives for Std {
     }
 
     #[inline]
-    fn compare_and_set(
+    fn compare_exchange(
         &self,
         word: &AtomicUsize,
         current: usize,
         new: usize,
         order: Ordering,
-    ) -> bool {
-        word.compare_exchange(current, new, order, Relaxed).is_ok()
+    ) -> Result<usize, usize> {
+        word.compare_exchange(current, new, order, Relaxed)
     }
 
     #[inline]

@@ -34,14 +34,17 @@ pub unsafe trait Primitives: Platform {
     /// Sets `bits` in `word` and returns what it held.
     fn fetch_or(&self, word: &Self::Word, bits: usize, order: Ordering) -> usize;
 
-    /// Stores `new` if `word` holds `current`, and says whether it did. A failure is relaxed.
-    fn compare_and_set(
+    /// Stores `new` if `word` holds `current`.
+    ///
+    /// # Errors
+    /// Otherwise, with what a relaxed load found instead.
+    fn compare_exchange(
         &self,
         word: &Self::Word,
         current: usize,
         new: usize,
         order: Ordering,
-    ) -> bool;
+    ) -> Result<usize, usize>;
 
     /// A memory fence.
     fn fence(&self, order: Ordering);

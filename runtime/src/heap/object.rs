@@ -82,16 +82,15 @@ impl<P: Primitives> Object<P> {
     /// Adds a reference, unless the last one has gone.
     pub(super) fn try_retain(&self) -> bool {
         let platform = self.heap.platform();
-        loop {
-            // Relaxed: the weak stripe, which the caller holds, published the object.
-            let count = platform.load(&self.count, Relaxed);
-            if !is_alive(count) {
-                return false;
-            }
-            if platform.compare_and_set(&self.count, count, count + ONE, Relaxed) {
-                return true;
+        // Relaxed: the weak stripe, which the caller holds, published the object.
+        let mut count = platform.load(&self.count, Relaxed);
+        while is_alive(count) {
+            match platform.compare_exchange(&self.count, count, count + ONE, Relaxed) {
+                Ok(_) => return true,
+                Err(newer) => count = newer,
             }
         }
+        false
     }
 
     /// Notes that a weak slot is about to point here, and says whether one may.
