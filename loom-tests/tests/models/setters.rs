@@ -194,8 +194,8 @@ fn three_threads_that_set_and_get_agree_on_an_order_within_4_preemptions() {
     assert_outcomes_of(within(4), &expected, |loom: &Loom| {
         world(loom, OWN_STRIPES, |w| {
             let set_then_get = |name| {
-                w.set(X, name, Retain);
-                w.get(X)
+                w.set(X, name, Copy);
+                w.get(X).replace('\'', "")
             };
             let ((a, b), c) =
                 join(|| join(|| set_then_get("A"), || set_then_get("B")), || set_then_get("C"));
