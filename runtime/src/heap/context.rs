@@ -12,6 +12,8 @@ use std::{mem, ptr};
 use super::{Exception, Heap, Object, Pool, Strong};
 use crate::{Id, Objects, Primitives, WeakObjects};
 
+type Message<P> = fn(&Object<P>) -> Result<Option<Strong<P>>, Exception>;
+
 pub(super) struct Context<'a, P: Primitives> {
     heap: &'a Heap<P>,
     pool: &'a Pool<P>,
@@ -32,7 +34,7 @@ impl<'a, P: Primitives> Context<'a, P> {
         unsafe { Strong::adopt(id) }
     }
 
-    fn send(&self, id: Id, message: fn(&Object<P>) -> Result<Option<Strong<P>>, Exception>) -> Id {
+    fn send(&self, id: Id, message: Message<P>) -> Id {
         if id.is_nil() {
             return Id::NIL;
         }

@@ -108,9 +108,9 @@ impl<P: Primitives> Object<P> {
         for ivar in self.layout() {
             let slot = &self.words[ivar.offset() / WORD];
             match ivar.storage() {
-                // SAFETY: a strong slot owns its value, and nobody reads this one again.
                 Storage::Strong => {
-                    orphans.extend(unsafe { Strong::adopt(Id(platform.read(slot))) })
+                    // SAFETY: a strong slot owns its value, and nobody reads this one again.
+                    orphans.extend(unsafe { Strong::adopt(Id(platform.read(slot))) });
                 }
                 Storage::Weak => self.heap.destroy_weak(slot),
                 Storage::Words(_) => {}
