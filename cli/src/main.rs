@@ -1,5 +1,7 @@
 //! The `locktwo` command: reads the arguments, runs a subcommand and sets the exit status.
 
+mod bench;
+mod html;
 mod terminal;
 
 use std::process::ExitCode;
@@ -26,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Measure what contention costs, beside other locks and runtimes
+    Bench(bench::Arguments),
     /// Print a script that completes locktwo's arguments
     #[command(after_help = "Example:\n  source <(locktwo completions bash)")]
     Completions {
@@ -59,6 +63,7 @@ const BAD_INPUT: u8 = 2;
 
 fn run(command: Command) -> anyhow::Result<Status> {
     match command {
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "locktwo", &mut script);

@@ -1,0 +1,146 @@
+//! `locktwo bench`: what contention costs, and whether it got worse.
+
+pub(crate) mod figures;
+mod text;
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use anyhow::Context;
+use indicatif::ProgressStyle;
+use locktwo_stress::bench::{Baseline, BenchError, Benchmark, Effort, Regression, Report};
+use serde::Serialize;
+
+use crate::terminal::{self, BAD, plain};
+use crate::{Format, Status, html};
+
+const EXAMPLES: &str = "\
+Examples:
+  locktwo bench --quick                         The built-in runtime beside Rust's locks
+  locktwo bench --runtime libobjc.so.4          Also our C accessors beside that library's
+  locktwo bench --only zipf                     Only the workloads with `zipf` in their names
+  locktwo bench --quick --format json >old.json
+  locktwo bench --quick --baseline old.json     Exit 1 if we have lost ground since";
+
+/// The arguments of `locktwo bench`.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// An Objective-C runtime to measure too, as a path or a soname; may be repeated
+    #[arg(long = "runtime", value_name = "LIB")]
+    runtimes: Vec<PathBuf>,
+    /// Take under a minute instead of under four
+    #[arg(long)]
+    quick: bool,
+    /// Run only the workloads whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    /// The JSON of an earlier run, whose ratios to the peers this run must keep up
+    #[arg(long, value_name = "OLD.json")]
+    baseline: Option<PathBuf>,
+    /// Where to write bench.html and bench.json
+    #[arg(long, value_name = "DIR", default_value = "locktwo-out")]
+    out: PathBuf,
+    /// How to write the results to stdout
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// A finished run, and its JSON.
+#[derive(Serialize)]
+pub(crate) struct Outcome {
+    #[serde(flatten)]
+    pub(crate) report: Report,
+    /// `None` if the run was not compared with a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) regressions: Option<Vec<Regression>>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let Arguments { runtimes, quick, only, baseline, out, format } = arguments;
+    let effort = if quick { Effort::Quick } else { Effort::Full };
+    let benchmark = Benchmark::new(effort, &runtimes, only.as_deref())?;
+    let json = out.join(json_name(&out, baseline.as_deref()));
+    let baseline = baseline.map(|path| {
+        read_baseline(&path, &benchmark)
+            .with_context(|| format!("cannot use {} as a baseline", path.display()))
+    });
+    let baseline = baseline.transpose()?;
+    fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
+
+    let report = match measure(benchmark)? {
+        Ok(report) => report,
+        Err(failure @ BenchError::Failed { .. }) => return report_failure(&failure, format),
+        Err(error) => return Err(error.into()),
+    };
+    let regressions = baseline.filter(|_| report.complete).map(|it| it.regressions(&report));
+    let outcome = Outcome { report, regressions };
+
+    // Minutes of measuring are printed before anything else can go wrong.
+    let page = out.join("bench.html");
+    match format {
+        Format::Text => terminal::print(&text::render(&outcome))?,
+        Format::Json => terminal::print_json(&outcome)?,
+    }
+    for (path, contents) in
+        [(&json, serde_json::to_string_pretty(&outcome)? + "\n"), (&page, html::bench(&outcome)?)]
+    {
+        fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    if format == Format::Text {
+        let [page, json] = [page, json].map(|path| plain(&path.to_string_lossy()));
+        terminal::print(&format!("\nCharts: {page}\nFigures: {json}\n"))?;
+    }
+
+    Ok(match outcome.regressions {
+        _ if !outcome.report.complete => Status::Inconclusive,
+        Some(regressions) if !regressions.is_empty() => Status::Failed,
+        _ => Status::Passed,
+    })
+}
+
+fn read_baseline(path: &Path, benchmark: &Benchmark) -> anyhow::Result<Baseline> {
+    let baseline = Baseline::read(fs::File::open(path)?)?;
+    benchmark.check_baseline(&baseline)?;
+    Ok(baseline)
+}
+
+/// A run must not replace the baseline that it may have fallen behind.
+fn json_name(out: &Path, baseline: Option<&Path>) -> &'static str {
+    let usual = fs::canonicalize(out.join("bench.json")).ok();
+    let baseline = baseline.and_then(|path| fs::canonicalize(path).ok());
+    if usual.is_some() && usual == baseline { "bench-new.json" } else { "bench.json" }
+}
+
+fn measure(benchmark: Benchmark) -> anyhow::Result<Result<Report, BenchError>> {
+    let interrupted = terminal::interrupt()?;
+    let style = ProgressStyle::with_template("Measuring {wide_bar} {percent}%, {eta} left")?;
+    let bar = terminal::progress(style);
+    // A ticking thread would take a core from the trials.
+    bar.disable_steady_tick();
+    Ok(benchmark.run(|progress| {
+        bar.set_length(progress.total);
+        bar.set_position(progress.done);
+        if interrupted.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }))
+}
+
+fn report_failure(failure: &BenchError, format: Format) -> anyhow::Result<Status> {
+    let failure = failure.to_string();
+    match format {
+        Format::Text => terminal::print(&format!(
+            "{BAD}failed{BAD:#}: {}\n`locktwo audit` can find the interleaving.\n",
+            plain(&failure)
+        ))?,
+        Format::Json => terminal::print_json(
+            &serde_json::json!({"schema": 1, "complete": false, "failure": failure, "cells": []}),
+        )?,
+    }
+    Ok(Status::Failed)
+}

@@ -1,0 +1,220 @@
+//! Comparing a run with an earlier one, by our ratios to the peers and never by absolute speed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufReader, Read};
+
+use serde::{Deserialize, Serialize};
+
+use super::report::{Case, OURS, Report, SCHEMA};
+use super::statistics::{mean, median};
+
+/// A fall of less than this is never a regression: code layout alone moves a loop by as much.
+const TOLERANCE: f64 = 0.1;
+/// Standard errors by which a fall must pass the tolerance. Hundreds are judged at once.
+const ERRORS: f64 = 4.0;
+/// Turns a median absolute deviation into a standard deviation.
+const MAD_TO_SIGMA: f64 = 1.4826;
+
+/// Why a file cannot serve as a baseline.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BaselineError {
+    /// It is not the JSON of a benchmark.
+    #[error("it is not the JSON of `locktwo bench`: {0}")]
+    Malformed(String),
+    /// It is in a format that this version does not read.
+    #[error("it has schema {0}, and this version reads schema {SCHEMA}")]
+    Schema(u64),
+    /// It measured something else.
+    #[error("it does not match this run: {0}")]
+    Mismatched(String),
+}
+
+/// A fall in our ratio to the best peer that noise does not explain.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Regression {
+    /// The case or cases in which it fell.
+    pub scope: String,
+    /// The baseline's ratio, as a geometric mean over the scope.
+    pub before: f64,
+    /// This run's.
+    pub after: f64,
+    /// The lowest ratio that would have been put down to noise.
+    pub threshold: f64,
+}
+
+/// An earlier run.
+#[derive(Debug)]
+pub struct Baseline {
+    cases: BTreeMap<Case, BTreeMap<String, Rate>>,
+    release_build: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+struct Rate {
+    ops_per_second: f64,
+    #[serde(default)]
+    spread: f64,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    schema: u64,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    cells: Vec<StoredCell>,
+    complete: Option<bool>,
+    machine: Option<StoredMachine>,
+}
+
+#[derive(Deserialize)]
+struct StoredCell {
+    #[serde(flatten)]
+    case: Case,
+    subject: String,
+    #[serde(flatten)]
+    rate: Rate,
+}
+
+#[derive(Deserialize)]
+struct StoredMachine {
+    release_build: Option<bool>,
+}
+
+/// One case in both runs, as logarithms of ratios.
+struct Change<'a> {
+    case: &'a Case,
+    before: f64,
+    after: f64,
+    /// The standard error of their difference, going by the repeats.
+    noise: f64,
+}
+
+impl Baseline {
+    /// Reads a serialised [`Report`].
+    ///
+    /// # Errors
+    /// If `json` is not the whole of a complete run's report.
+    pub fn read(json: impl Read) -> Result<Self, BaselineError> {
+        let malformed = |error: serde_json::Error| BaselineError::Malformed(error.to_string());
+        let json: serde_json::Value =
+            serde_json::from_reader(BufReader::new(json)).map_err(malformed)?;
+        let Versioned { schema } = Versioned::deserialize(&json).map_err(malformed)?;
+        if schema != u64::from(SCHEMA) {
+            return Err(BaselineError::Schema(schema));
+        }
+        let stored = Stored::deserialize(&json).map_err(malformed)?;
+        if stored.complete == Some(false) {
+            return Err(BaselineError::Mismatched("it was interrupted".into()));
+        }
+        let mut cases = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for StoredCell { case, subject, rate } in stored.cells {
+            let refuse =
+                |fault| Err(BaselineError::Malformed(format!("{case}: {subject} {fault}")));
+            if !rate.ops_per_second.is_normal() || rate.ops_per_second < 0.0 || rate.spread < 0.0 {
+                return refuse("has an impossible figure");
+            }
+            if cases.entry(case.clone()).or_default().insert(subject.clone(), rate).is_some() {
+                return refuse("appears twice");
+            }
+        }
+        Ok(Self { cases, release_build: stored.machine.and_then(|it| it.release_build) })
+    }
+
+    /// Checks that, in the workloads of `planned`, this has those cells and no others.
+    pub(super) fn matches(
+        &self,
+        planned: &BTreeSet<(Case, String)>,
+        release_build: bool,
+    ) -> Result<(), BaselineError> {
+        let workloads: BTreeSet<_> = planned.iter().map(|(case, _)| &case.workload).collect();
+        let stored: BTreeSet<_> = (self.cases.iter())
+            .filter(|(case, _)| workloads.contains(&case.workload))
+            .flat_map(|(case, rates)| rates.keys().map(|subject| (case.clone(), subject.clone())))
+            .collect();
+        let advice = "both need the same --quick and --runtime options and number of cores";
+        let reason = if let Some((case, subject)) = planned.difference(&stored).next() {
+            format!("it lacks {subject} in {case}; {advice}")
+        } else if let Some((case, subject)) = stored.difference(planned).next() {
+            format!("only it has {subject} in {case}; {advice}")
+        } else if self.release_build.is_some_and(|stored| stored != release_build) {
+            "one is from a debug build and the other from a release build".into()
+        } else if planned.iter().all(|(_, subject)| subject == OURS) {
+            "these workloads have no peers, and so no ratios to compare".into()
+        } else {
+            return Ok(());
+        };
+        Err(BaselineError::Mismatched(reason))
+    }
+
+    /// Where `report` has fallen behind this.
+    ///
+    /// Each group and value is judged as a whole, where noise averages out and a small fall shows.
+    /// If it holds, so are its thread counts, its workloads and its single cases.
+    pub fn regressions(&self, report: &Report) -> Vec<Regression> {
+        let changes = report.comparisons().filter_map(|now| {
+            let rates = self.cases.get(&now.ours.case)?;
+            let peers = rates.iter().filter(|(subject, _)| *subject != OURS).map(|(_, rate)| rate);
+            let peer = peers.max_by(|a, b| a.ops_per_second.total_cmp(&b.ops_per_second))?;
+            let ours = rates.get(OURS)?;
+            let spreads = [ours.spread, peer.spread, now.ours.spread, now.best_peer()?.spread];
+            Some(Change {
+                case: &now.ours.case,
+                before: ours.ops_per_second.ln() - peer.ops_per_second.ln(),
+                after: now.ratio()?.ln(),
+                // A median of a few repeats is off by about half of their half-range.
+                noise: spreads.into_iter().fold(0.0, f64::hypot) / 2.0,
+            })
+        });
+        let changes: Vec<_> = changes.collect();
+        let all: Vec<_> = changes.iter().collect();
+
+        let mut regressions = Vec::new();
+        for (family, changes) in split(&all, |case| format!("{} {}", case.group, case.value)) {
+            // Repeats within a run miss what differs between runs. The cases' scatter shows that.
+            let typical = median(changes.iter().map(|it| it.after - it.before));
+            let deviations = changes.iter().map(|it| (it.after - it.before - typical).abs());
+            let scatter = MAD_TO_SIGMA * median(deviations);
+            let fallen = |name: &dyn Fn(&Case) -> String| -> Vec<_> {
+                let scopes = split(&changes, name).into_iter();
+                scopes.filter_map(|(scope, changes)| judge(scope, &changes, scatter)).collect()
+            };
+            let scopes: [&dyn Fn(&Case) -> String; 4] = [
+                &|_| format!("{family}, all cases"),
+                &|case| format!("{family}, all workloads at thread count {}", case.threads),
+                &|case| format!("{family} {}, all thread counts", case.workload),
+                &Case::to_string,
+            ];
+            let mut widest_first = scopes.into_iter().map(fallen);
+            let whole = widest_first.next().filter(|found| !found.is_empty());
+            regressions.extend(whole.unwrap_or_else(|| widest_first.flatten().collect()));
+        }
+        regressions
+    }
+}
+
+fn split<'a>(
+    changes: &[&'a Change<'a>],
+    name: impl Fn(&Case) -> String,
+) -> BTreeMap<String, Vec<&'a Change<'a>>> {
+    let mut scopes = BTreeMap::<_, Vec<_>>::new();
+    changes.iter().for_each(|&change| scopes.entry(name(change.case)).or_default().push(change));
+    scopes
+}
+
+fn judge(scope: String, changes: &[&Change<'_>], scatter: f64) -> Option<Regression> {
+    let before = mean(changes.iter().map(|it| it.before));
+    let after = mean(changes.iter().map(|it| it.after));
+    let variance = mean(changes.iter().map(|it| it.noise.max(scatter).powi(2)));
+    let error = (variance / changes.len() as f64).sqrt();
+    let threshold = before + (1.0 - TOLERANCE).ln() - ERRORS * error;
+    (after < threshold).then(|| Regression {
+        scope,
+        before: before.exp(),
+        after: after.exp(),
+        threshold: threshold.exp(),
+    })
+}

@@ -1,0 +1,108 @@
+//! The goals of the built-in runtime, judged on one run's ratios to its peers.
+
+use serde::Serialize;
+
+use super::report::{Case, Cell, Comparison, Group, Runtime, comparisons};
+use super::statistics::geometric_mean;
+use super::subjects::{ATOMIC_CELL, PARKING_LOT};
+use super::workload::Value;
+
+/// A limit on a ratio.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    /// Higher is better, as for throughput.
+    AtLeast(f64),
+    /// Lower is better, as for latency.
+    AtMost(f64),
+}
+
+/// One goal and how the run did. Missing it is news, not a failure.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Target {
+    /// What is compared with what.
+    pub name: String,
+    /// The limit on `ratio`.
+    pub goal: Goal,
+    /// Ours over the peer's: the geometric mean of the cases, unless the name says otherwise.
+    pub ratio: f64,
+    /// Whether `ratio` is within the goal.
+    pub met: bool,
+    /// The case in which we did worst.
+    pub worst_case: Case,
+    /// The ratio in that case.
+    pub worst_ratio: f64,
+}
+
+impl Target {
+    /// Judges the cases for which `ratio` has an answer. `None` if there are none.
+    fn new(
+        name: &str,
+        goal: Goal,
+        cells: &[Cell],
+        ratio: impl Fn(Comparison<'_>) -> Option<f64>,
+    ) -> Option<Self> {
+        let mut ratios: Vec<_> =
+            comparisons(cells).filter_map(|it| Some((ratio(it)?, &it.ours.case))).collect();
+        ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let &(worst_ratio, worst_case) = match goal {
+            Goal::AtLeast(_) => ratios.first()?,
+            Goal::AtMost(_) => ratios.last()?,
+        };
+        let ratio = geometric_mean(ratios.iter().map(|it| it.0));
+        let (name, worst_case) = (name.to_owned(), worst_case.clone());
+        Some(Self { name, goal, ratio, met: goal.admits(ratio), worst_case, worst_ratio })
+    }
+
+    /// Holds the worst case, not the mean, to the goal.
+    fn in_every_case(self) -> Self {
+        Self { ratio: self.worst_ratio, met: self.goal.admits(self.worst_ratio), ..self }
+    }
+}
+
+impl Goal {
+    fn admits(self, ratio: f64) -> bool {
+        match self {
+            Self::AtLeast(limit) => ratio >= limit,
+            Self::AtMost(limit) => ratio <= limit,
+        }
+    }
+}
+
+pub(super) fn judge(cells: &[Cell], runtimes: &[Runtime], cores: usize) -> Vec<Target> {
+    let is = |it: Comparison<'_>, group, value| {
+        it.ours.case.group == group && it.ours.case.value == value
+    };
+    let over = |it: Comparison<'_>, peer: &str| {
+        Some(it.ours.ops_per_second / it.peer(peer)?.ops_per_second)
+    };
+    let objects = |name, limit| {
+        Target::new(name, Goal::AtLeast(limit), cells, |it| {
+            it.ratio().filter(|_| is(it, Group::Rust, Value::Object))
+        })
+    };
+
+    let mut targets = vec![
+        objects("Objects against the best Rust peer", 1.3),
+        objects("Objects against the best Rust peer, worst case", 0.9).map(Target::in_every_case),
+        Target::new("Structs against AtomicCell", Goal::AtLeast(0.9), cells, |it| {
+            over(it, ATOMIC_CELL).filter(|_| is(it, Group::Rust, Value::Struct))
+        }),
+    ];
+    for Runtime { subject, is_gcc, .. } in runtimes {
+        let goal = Goal::AtLeast(if *is_gcc { 1.5 } else { 1.0 });
+        for (value, values) in [(Value::Object, "Objects"), (Value::Struct, "Structs")] {
+            let name = format!("{values} through the C ABI against {subject}");
+            targets.push(Target::new(&name, goal, cells, |it| {
+                over(it, subject).filter(|_| is(it, Group::Abi, value))
+            }));
+        }
+    }
+    let name = "p99.9 latency against parking_lot, four threads a core";
+    targets.push(Target::new(name, Goal::AtMost(2.0), cells, |it| {
+        let peer = it.peer(PARKING_LOT).filter(|peer| peer.case.threads == 4 * cores)?;
+        Some(it.ours.latency_ns.p999.max(1) as f64 / peer.latency_ns.p999.max(1) as f64)
+    }));
+    targets.into_iter().flatten().collect()
+}
