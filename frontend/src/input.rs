@@ -133,7 +133,7 @@ impl Files {
     /// The file that `#import "name"` means in `from`: a neighbour, or else a file already here
     /// whose path ends so, as a project's header map would find it.
     pub(crate) fn import(&mut self, from: u32, name: &str) -> Result<Option<u32>, Error> {
-        let path = Path::new(&self[from].name).with_file_name("").join(name);
+        let path = self.neighbour(from, name);
         if let Some(&known) = self.by_path.get(&self.identity(&path)) {
             return Ok(Some(known));
         }
@@ -141,6 +141,15 @@ impl Files {
             return Ok(Some(self.add(File::open(&path)?)));
         }
         Ok(self.named(name))
+    }
+
+    /// Whether [`Self::import`] would find a file.
+    pub(crate) fn exists(&self, from: u32, name: &str) -> bool {
+        self.on_disk && self.neighbour(from, name).is_file() || self.named(name).is_some()
+    }
+
+    fn neighbour(&self, of: u32, name: &str) -> PathBuf {
+        Path::new(&self[of].name).with_file_name("").join(name)
     }
 
     /// A file already here whose path ends in `name`.

@@ -62,6 +62,8 @@ pub struct Source {
 pub enum Note {
     /// This class has properties and no `@implementation`.
     HeaderOnly(Name),
+    /// A file named in `#import "…"` is neither a neighbour nor among the files given.
+    MissingImport(String),
 }
 
 impl fmt::Display for Note {
@@ -71,6 +73,9 @@ impl fmt::Display for Note {
                 f,
                 "{class} has no @implementation here, so its accessors are taken to be synthesized"
             ),
+            Self::MissingImport(file) => {
+                write!(f, "{file} was not found, so what it declares is not modelled")
+            }
         }
     }
 }
