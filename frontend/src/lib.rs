@@ -95,7 +95,19 @@ pub fn read_text(name: &str, text: &str, options: &Options) -> Result<Source, Er
     read_files(vec![File { name: name.into(), text: text.into() }], options)
 }
 
-fn lower(mut files: Files, options: &Options) -> Result<Source, Error> {
+/// Room for the deepest nesting that is allowed, whatever stack the caller has.
+const STACK_BYTES: usize = 32 << 20;
+
+fn lower(files: Files, options: &Options) -> Result<Source, Error> {
+    std::thread::scope(|scope| {
+        let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let reader = reader.spawn_scoped(scope, || lower_here(files, options));
+        let outcome = reader.expect("the system should allow one more thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn lower_here(mut files: Files, options: &Options) -> Result<Source, Error> {
     let pragmas = Pragmas::read(&files)?;
     let (swift, objc): (Vec<u32>, Vec<u32>) =
         files.ids().partition(|&file| files.dialect(file) == Dialect::Swift);
