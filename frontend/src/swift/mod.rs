@@ -1,16 +1,58 @@
 //! Reads Swift.
+//!
+//! [`parse`] turns text into the [`ast`], and [`lower`](mod@lower) resolves names and infers as
+//! much of the types as dispatch and storage need. The standard library, Dispatch and the locks
+//! are a prelude written in Swift, of which a program receives only what it uses.
+
+mod ast;
+mod lower;
+mod parse;
+
+use std::sync::LazyLock;
 
 use locktwo_harness::program::Program;
 
 use crate::input::Files;
-use crate::{Error, ErrorKind, Options};
+use crate::{Error, Options};
+use parse::Refusal;
+
+/// Room for the deepest nesting that is allowed, whatever stack the caller has.
+const STACK_BYTES: usize = 128 << 20;
+
+static PRELUDE: LazyLock<Vec<ast::Stmt>> = LazyLock::new(|| {
+    let parts = [
+        include_str!("prelude/values.swift"),
+        include_str!("prelude/collections.swift"),
+        include_str!("prelude/dispatch.swift"),
+        include_str!("prelude/threads.swift"),
+    ];
+    let parse = |text| parse::parse(text, None, &[]).expect("the prelude is in the subset");
+    parts.into_iter().flat_map(parse).collect()
+});
 
 /// Adds the files `given` to `program`, which already holds the Objective-C.
 pub(crate) fn lower(
     files: &Files,
     given: &[u32],
-    _: &Options,
-    _: &mut Program,
+    options: &Options,
+    program: &mut Program,
 ) -> Result<(), Error> {
-    Err(files[given[0]].error(0..0, ErrorKind::Unsupported("Swift".into())))
+    let parse = |&file: &u32| {
+        let parsed = parse::parse(&files[file].text, Some(file), &options.defines);
+        parsed.map_err(|Refusal(bytes, kind)| files[file].error(bytes, kind))
+    };
+    let read = || {
+        let sources: Vec<_> = given.iter().map(parse).collect::<Result<_, _>>()?;
+        lower::lower(files, &PRELUDE, &sources, program).map_err(|(span, kind)| {
+            let file = &files[if span.line == 0 { given[0] } else { span.file }];
+            let before = file.text.split_inclusive('\n').take(span.line.saturating_sub(1) as usize);
+            let rest = file.text[before.map(str::len).sum()..].trim_start();
+            file.error(file.text.len() - rest.len()..file.text.len(), kind)
+        })
+    };
+    std::thread::scope(|scope| {
+        let reader = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read);
+        let outcome = reader.expect("the system can start a thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

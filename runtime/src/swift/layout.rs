@@ -26,6 +26,20 @@ impl Layout {
     /// A class reference. No object lies in the first page, which spares at least its even addresses.
     pub const REFERENCE: Self = Self { size: 8, alignment: 8, spare_patterns: 2048 };
 
+    /// An integer or a floating-point number of `bytes` bytes.
+    pub const fn number(bytes: usize) -> Self {
+        Self { size: bytes, alignment: bytes, spare_patterns: 0 }
+    }
+
+    /// An enum with `count` cases and no payload, if one byte holds it.
+    pub const fn cases(count: usize) -> Option<Self> {
+        match count {
+            0 | 1 => Some(Self::EMPTY),
+            2..=256 => Some(Self { size: 1, alignment: 1, spare_patterns: 256 - count }),
+            _ => None,
+        }
+    }
+
     /// The optional of this type, which is also how a `lazy` property of it is stored.
     pub const fn optional(self) -> Self {
         match self.spare_patterns.checked_sub(1) {

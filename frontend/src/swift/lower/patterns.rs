@@ -1,0 +1,195 @@
+//! Patterns and conditions. Each becomes a test that assigns the names it binds as it goes.
+
+use itertools::Itertools;
+use locktwo_harness::program::{BinaryOp, Expr, Literal, Stmt, StmtKind, Variable};
+
+use super::Lowering;
+use super::classes::{CASE, PAYLOAD};
+use super::frame::{BindingKind, is_present};
+use super::operators::not;
+use super::places::Operand;
+use super::types::Ty;
+use crate::swift::ast::{self, Condition, ExprKind, Pattern};
+
+pub(super) const TRUE: Expr = Expr::Literal(Literal::Bool(true));
+
+/// Joins `operands` in a balanced tree, so that a long list is not a deep expression.
+pub(super) fn join(op: BinaryOp, operands: Vec<Expr>) -> Option<Expr> {
+    operands.into_iter().tree_reduce(|left, right| left.binary(op, right))
+}
+
+fn all(mut tests: Vec<Expr>) -> Expr {
+    tests.retain(|test| *test != TRUE);
+    join(BinaryOp::And, tests).unwrap_or(TRUE)
+}
+
+impl Lowering<'_> {
+    /// Whether all `conditions` hold. The names that they bind are declared in `out`.
+    pub(super) fn conditions(&mut self, conditions: &[Condition], out: &mut Vec<Stmt>) -> Expr {
+        let test = |condition: &Condition| match condition {
+            Condition::Test(test) => self.condition(test),
+            Condition::Match(pattern, value) => self.destructure(pattern, value, out),
+        };
+        all(conditions.iter().map(test).collect())
+    }
+
+    pub(super) fn destructure(
+        &mut self,
+        pattern: &Pattern,
+        value: &ast::Expr,
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let (value, ty) = self.expr(value, &Ty::Unknown);
+        self.enclosed(|lowering| {
+            let subject = lowering.temporary(value);
+            lowering.matches(pattern, subject, &ty, out)
+        })
+    }
+
+    /// Whether one of an arm's patterns matches.
+    pub(super) fn arm(
+        &mut self,
+        arm: &ast::Arm,
+        subject: &Expr,
+        ty: &Ty,
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let test = |(pattern, filter): &(Pattern, Option<ast::Expr>)| {
+            let matched = self.matches(pattern, subject.clone(), ty, out);
+            all([matched].into_iter().chain(filter.iter().map(|it| self.condition(it))).collect())
+        };
+        join(BinaryOp::Or, arm.patterns.iter().map(test).collect()).unwrap_or(TRUE)
+    }
+
+    /// `subject` may be evaluated many times.
+    fn matches(&mut self, pattern: &Pattern, subject: Expr, ty: &Ty, out: &mut Vec<Stmt>) -> Expr {
+        match pattern {
+            Pattern::Wildcard => TRUE,
+            Pattern::Bind { name, mutable } => {
+                // The patterns of one `case` bind the same names.
+                let earlier = self.frame.scopes.last().and_then(|scope| scope.get(name));
+                let is_in_out =
+                    |&local: &_| out.iter().any(|it| it.kind == StmtKind::Declare(local, None));
+                let local = earlier.map(|it| it.local).filter(is_in_out).unwrap_or_else(|| {
+                    let kind = if *mutable { BindingKind::Variable } else { BindingKind::Constant };
+                    let local = self.bind(
+                        Variable::new(name.clone(), Default::default()),
+                        ty.clone(),
+                        kind,
+                    );
+                    out.push(self.at_line(StmtKind::Declare(local, None)));
+                    local
+                });
+                Expr::Sequence(vec![self.stmt(Expr::Local(local).assign(subject))], Box::new(TRUE))
+            }
+            Pattern::Tuple(items) => {
+                let types =
+                    if let Ty::Tuple(types) = ty.wrapped() { types.as_slice() } else { &[] };
+                let types: Vec<_> = types.iter().map(|(_, ty)| ty.clone()).collect();
+                self.elements_match(items, subject, &types, out)
+            }
+            Pattern::Some(inner) => all(vec![
+                is_present(subject.clone()),
+                self.matches(inner, subject, ty.wrapped(), out),
+            ]),
+            Pattern::Cast(inner, written) => {
+                let ty = self.written(written);
+                all(vec![
+                    self.type_test(subject.clone(), &ty),
+                    self.matches(inner, subject, &ty, out),
+                ])
+            }
+            Pattern::Case(written, name, payload) => {
+                let is_optional = matches!(ty, Ty::Optional(_) | Ty::Unwrapped(_));
+                match (name.as_str(), payload.as_slice()) {
+                    ("none", []) if is_optional => not(is_present(subject)),
+                    ("some", [inner]) if is_optional => all(vec![
+                        is_present(subject.clone()),
+                        self.matches(inner, subject, ty.wrapped(), out),
+                    ]),
+                    _ => {
+                        let owner = ty.wrapped().clone();
+                        let owner = self.written(written).or(&owner);
+                        self.case_matches(
+                            &owner,
+                            name,
+                            payload,
+                            Operand::value(subject, ty.clone()),
+                            out,
+                        )
+                    }
+                }
+            }
+            Pattern::Equal(expr) => {
+                self.enclosed(|it| it.matches_value(expr, Operand::value(subject, ty.clone())))
+            }
+        }
+    }
+
+    fn elements_match(
+        &mut self,
+        items: &[Pattern],
+        tuple: Expr,
+        types: &[Ty],
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let test = |(at, item): (usize, &Pattern)| {
+            let element = tuple.clone().member(at.to_string());
+            self.matches(item, element, types.get(at).unwrap_or(&Ty::Unknown), out)
+        };
+        all(items.iter().enumerate().map(test).collect())
+    }
+
+    fn case_matches(
+        &mut self,
+        owner: &Ty,
+        name: &locktwo_harness::program::Name,
+        payload: &[Pattern],
+        subject: Operand,
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let base = self.implicit_base(name, owner);
+        let (base, members) = self.members_of(base, name);
+        let Some(case) = members.iter().find(|member| member.is_case()) else {
+            return self.enclosed(|lowering| {
+                let constant = lowering.member(base, name, owner);
+                lowering.compare("==", subject, constant)
+            });
+        };
+        let is_certain = matches!(subject.ty, Ty::Nominal(id, _) if id == case.owner);
+        let subject = self.read(subject);
+        // Where the type was a guess, any enum's case of this name will do.
+        let has_case = match (is_certain, owner.is_vague()) {
+            (true, _) => TRUE,
+            (false, true) => is_present(subject.clone()),
+            (false, false) => self.type_test(subject.clone(), &self.self_type(case.owner)),
+        };
+        let is_case = subject.clone().field(CASE).binary(BinaryOp::Equal, Expr::text(name.clone()));
+        let bindings = self.bindings(owner);
+        let declared = self.signature(case);
+        let types: Vec<_> = declared.parameters.iter().map(|ty| ty.substitute(&bindings)).collect();
+        let values = subject.field(PAYLOAD);
+        let rest = match payload {
+            [whole] if types.len() > 1 => self.matches(whole, values, &Ty::Unknown, out),
+            _ => self.elements_match(payload, values, &types, out),
+        };
+        all(vec![has_case, is_case, rest])
+    }
+
+    /// `pattern ~= subject`.
+    pub(super) fn matches_value(&mut self, pattern: &ast::Expr, subject: Operand) -> Expr {
+        let mut compare = |operator, bound: &ast::Expr| {
+            let (value, ty) = self.expr(bound, &subject.ty.optional());
+            self.compare(operator, subject.clone(), Operand::value(value, ty))
+        };
+        match &pattern.kind {
+            ExprKind::Infix(operator, start, end) if operator == "..<" || operator == "..." => {
+                all(vec![
+                    compare(">=", start),
+                    compare(if operator == "..<" { "<" } else { "<=" }, end),
+                ])
+            }
+            _ => compare("==", pattern),
+        }
+    }
+}
