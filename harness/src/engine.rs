@@ -11,6 +11,9 @@ use locktwo_runtime::Id;
 /// A thread of one execution. The main thread is 0, and the rest count up from it.
 pub type ThreadId = usize;
 
+/// The most threads that one execution starts. Each work item is one.
+pub const MAX_THREADS: usize = 128;
+
 /// One word of shared memory: an ivar, a global, or one field of a struct. It starts as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cell {

@@ -1,14 +1,19 @@
 //! Finds lifetime and locking bugs in property programs and their accessors.
 
+mod accessors;
 mod coverage;
 pub mod engine;
 mod finding;
 pub mod generate;
+mod machine;
+mod oracles;
 pub mod program;
-mod shrink;
 pub mod sequential;
+mod shrink;
 pub mod trace;
 
+pub use accessors::{Accessors, BuiltIn};
 pub use coverage::{Coverage, EntryPoint, HardCase};
 pub use finding::{Finding, Gap, Kind, Unsupported};
+pub use machine::{Machine, Options, Outcome, Region, STACK_BYTES, Subject, Thread};
 pub use shrink::shrink;

@@ -1,0 +1,261 @@
+//! Loops, and the two ways in which a search is kept from drowning in them.
+//!
+//! *Clamping* cuts a long loop short, which is a gap in the search. A *spin* is not: when an
+//! iteration changes nothing, the interleaving that leaves it out covers all that can follow.
+
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+
+use super::statements::Exit;
+use crate::machine::Thread;
+use crate::machine::lifetime::Use;
+use crate::machine::sync::{GateId, Status};
+use crate::machine::thread::Flow;
+use crate::machine::value::Value;
+use crate::program::{Expr, Label, Language, LocalId, Loop, LoopKind, Span, Stmt};
+use crate::{Gap, engine};
+
+/// Iterations that a clamped loop gets beside other threads. Two let each race with itself.
+const CONCURRENT_ITERATIONS: u32 = 2;
+/// Iterations that it gets before any thread has started.
+const SEQUENTIAL_ITERATIONS: u32 = 256;
+/// The first idle iteration may be the one that lets another thread in, as by an unlock.
+const IDLE_ITERATIONS: u32 = 2;
+
+/// Something that a spinning thread may be waiting on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Source {
+    Cell(u32),
+    Resource(u32),
+    /// A gate that it polled.
+    Counter(GateId),
+    /// A gate that it passed, and may now be keeping others from.
+    Gate(GateId),
+}
+
+/// Running totals of what a thread has done.
+#[derive(Clone, Copy, Debug, Default)]
+struct Totals {
+    /// Accesses to anything shared.
+    accesses: u32,
+    /// Changes that outlast an iteration.
+    effects: u32,
+    /// Waits for other threads, and promises to them.
+    takes: u32,
+    /// Threads started and signals given.
+    gives: u32,
+}
+
+/// Where the memory and the locals begin that were made in the innermost loop's current iteration.
+#[derive(Clone, Copy, Debug)]
+struct Horizon {
+    address: usize,
+    local: usize,
+}
+
+/// What a thread has been doing, as far as its loops care.
+#[derive(Debug, Default)]
+pub(crate) struct Activity {
+    totals: Cell<Totals>,
+    horizon: Cell<Option<Horizon>>,
+    /// What it has read in a loop since its last effect, and how often each had been written.
+    reads: RefCell<Vec<(Source, u32)>>,
+}
+
+impl Activity {
+    fn add(&self, change: impl FnOnce(&mut Totals)) {
+        let mut totals = self.totals.get();
+        change(&mut totals);
+        self.totals.set(totals);
+    }
+
+    pub(crate) fn note_effect(&self) {
+        self.add(|totals| totals.effects += 1);
+        self.reads.borrow_mut().clear();
+    }
+
+    pub(crate) fn note_access(&self, source: Source, version: u32, writes: bool) {
+        self.add(|totals| totals.accesses += 1);
+        if writes {
+            self.note_effect();
+        } else if self.horizon.get().is_some() {
+            self.reads.borrow_mut().push((source, version));
+        }
+    }
+
+    pub(super) fn note_assignment(&self, local: usize) {
+        if self.horizon.get().is_some_and(|horizon| local < horizon.local) {
+            self.note_effect();
+        }
+    }
+
+    pub(crate) fn note_take(&self) {
+        self.add(|totals| totals.takes += 1);
+        self.note_effect();
+    }
+
+    pub(crate) fn note_give(&self) {
+        self.add(|totals| {
+            (totals.gives, totals.accesses) = (totals.gives + 1, totals.accesses + 1)
+        });
+        self.note_effect();
+    }
+}
+
+/// The progress of one run of a loop.
+pub(super) struct Meter {
+    span: Span,
+    /// A loop that nobody wrote is part of a library routine, and is never clamped.
+    is_written: bool,
+    /// Iterations that count towards the clamp.
+    busy: u32,
+    /// Iterations in a row that changed nothing.
+    idle: u32,
+}
+
+impl Meter {
+    pub(super) fn new(thread: &Thread, stmt: &Stmt) -> Self {
+        Self { span: thread.span.get(), is_written: stmt.span.line > 0, busy: 0, idle: 0 }
+    }
+
+    /// Runs one iteration.
+    fn measure<T>(&mut self, thread: &Thread, iteration: impl FnOnce(&Self) -> Flow<T>) -> Flow<T> {
+        let activity = &thread.activity;
+        let horizon =
+            Horizon { address: thread.next_address.get(), local: thread.locals.borrow().len() };
+        let (before, outer) = (activity.totals.get(), activity.horizon.replace(Some(horizon)));
+        thread.span.set(self.span);
+        thread.count_step()?;
+        let result = iteration(self)?;
+        let after = activity.totals.get();
+        activity.horizon.set(outer);
+        // To leave out waits would let this thread run ahead, into races that it cannot have.
+        let only_waits = after.takes > before.takes && after.gives == before.gives;
+        self.busy += u32::from(after.accesses > before.accesses && !only_waits);
+        self.idle = if after.effects == before.effects { self.idle + 1 } else { 0 };
+        Ok(result)
+    }
+
+    /// Whether the next iteration is one too many. If so, the gap has been recorded.
+    fn is_clamped(&self, thread: &Thread) -> bool {
+        let is_alone = thread.id == 0 && thread.activity.totals.get().gives == 0;
+        let limit = if is_alone { SEQUENTIAL_ITERATIONS } else { CONCURRENT_ITERATIONS };
+        self.is_written && thread.clamps(self.span, self.busy.into(), limit)
+    }
+}
+
+/// What a loop does when its body ends with `exit`.
+fn after(label: Label, exit: Exit) -> ControlFlow<Exit> {
+    match exit {
+        Exit::Next => ControlFlow::Continue(()),
+        Exit::Continue(target) if target == label => ControlFlow::Continue(()),
+        Exit::Break(target) if target == label => ControlFlow::Break(Exit::Next),
+        exit => ControlFlow::Break(exit),
+    }
+}
+
+impl Thread<'_> {
+    fn clamps(&self, span: Span, done: i64, limit: u32) -> bool {
+        let is_clamped = self.machine.options.clamp && done >= limit.into();
+        if is_clamped {
+            self.state().add_gap(Gap::Clamped(span, limit));
+            self.guess();
+        }
+        is_clamped
+    }
+
+    /// How many of `count` concurrent iterations to run.
+    pub(crate) fn clamp(&self, count: i64) -> i64 {
+        if self.clamps(self.span.get(), count.saturating_sub(1), CONCURRENT_ITERATIONS) {
+            CONCURRENT_ITERATIONS.into()
+        } else {
+            count
+        }
+    }
+
+    /// Whether this thread made `cell` in the current iteration of a loop.
+    pub(crate) fn is_fresh(&self, cell: engine::Cell) -> bool {
+        (self.activity.horizon.get()).is_some_and(|horizon| {
+            (horizon.address..self.next_address.get()).contains(&cell.address)
+        })
+    }
+
+    pub(super) fn repeat(&self, repeat: &Loop, mut meter: Meter) -> Flow<Exit> {
+        let mut skips_test = repeat.kind == LoopKind::DoWhile;
+        loop {
+            let mark = self.activity.reads.borrow().len();
+            let flow = meter.measure(self, |meter| {
+                if !std::mem::take(&mut skips_test) && !self.test(&repeat.condition)? {
+                    return Ok(ControlFlow::Break(Exit::Next));
+                }
+                if meter.is_clamped(self) {
+                    // What follows a `while` may rely on its condition being false.
+                    let is_counted = repeat.kind == LoopKind::Counted;
+                    return if is_counted {
+                        Ok(ControlFlow::Break(Exit::Next))
+                    } else {
+                        Err(self.park(Status::Crashed))
+                    };
+                }
+                let flow = after(repeat.label, self.scope(&repeat.body)?);
+                if let (ControlFlow::Continue(()), Some(step)) = (&flow, &repeat.step) {
+                    self.full_expression(|| self.eval(step))?;
+                }
+                Ok(flow)
+            })?;
+            if let ControlFlow::Break(exit) = flow {
+                return Ok(exit);
+            }
+            if meter.idle >= IDLE_ITERATIONS {
+                let reads = self.activity.reads.borrow_mut().split_off(mark);
+                return Err(self.park(Status::Spinning(reads, meter.span)));
+            }
+        }
+    }
+
+    pub(super) fn for_each(
+        &self,
+        label: Label,
+        local: LocalId,
+        elements: &Expr,
+        body: &[Stmt],
+        mut meter: Meter,
+    ) -> Flow<Exit> {
+        let iterate = |element: Value| {
+            // Under ARC the variable of a fast enumeration is not retained.
+            if self.language() == Language::Swift {
+                self.declare(local, element.into())?
+            } else {
+                self.bind(local, element)?
+            }
+            let exit = self.scope(body)?;
+            self.end_local(local).map(|()| after(label, exit))
+        };
+        let elements = self.result(elements)?;
+        let exit = match elements {
+            Value::Nil => None,
+            Value::Range(start, end) => (start..end)
+                .map(|number| {
+                    meter.measure(self, |meter| match meter.is_clamped(self) {
+                        true => Ok(ControlFlow::Break(Exit::Next)),
+                        false => iterate(Value::Int(number)),
+                    })
+                })
+                .find_map(|flow| flow.map(ControlFlow::break_value).transpose())
+                .transpose()?,
+            Value::Object(id) => {
+                self.use_object(id, Use::Argument("for…in"))?;
+                self.enumerate(id, |element| self.count_step().and_then(|()| iterate(element)))?
+            }
+            _ => {
+                return Err(
+                    self.unsupported(format_args!("a loop over {}", self.name_of(&elements)))
+                );
+            }
+        };
+        if self.counts_references() {
+            self.release_value(&elements)?;
+        }
+        Ok(exit.unwrap_or(Exit::Next))
+    }
+}

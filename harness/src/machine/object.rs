@@ -1,0 +1,102 @@
+//! A counted object, and what is inside it.
+
+use std::sync::Arc;
+
+use locktwo_runtime::Id;
+use smallvec::SmallVec;
+use smol_str::format_smolstr;
+
+use super::containers::Container;
+use super::layout::VariableId;
+use super::sync::{GateId, Work};
+use super::value::Value;
+use crate::engine::{Cell, ThreadId};
+use crate::oracles::history::SlotId;
+use crate::oracles::races::Clock;
+use crate::program::{ClassId, FunctionId, LocalId, Name, Span};
+
+/// The object whose ivars are the program's globals. It is the first, and is never counted.
+pub(crate) const GLOBALS: Id = Id(16);
+
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub(crate) class_name: Name,
+    /// Counts its class's objects from 1.
+    pub(crate) ordinal: u32,
+    pub(crate) address: usize,
+    pub(crate) allocated: Span,
+    pub(crate) body: Body,
+    /// The index of its first cell.
+    pub(crate) first: u32,
+
+    pub(crate) count: u32,
+    /// If its last reference has gone, how long the history was then.
+    pub(crate) died: Option<usize>,
+    /// Retains of its zombie. Their releases are no new finding.
+    pub(crate) strays: u32,
+    /// Whether anything can tell which thread deallocates it.
+    pub(crate) is_watched: bool,
+    /// What the threads that released it knew, if it is watched.
+    pub(crate) clock: Clock,
+    /// The weak slots that point at it. `None` if there has never been one.
+    pub(crate) referrers: Option<Vec<Cell>>,
+
+    /// A slot that it has been stored in, to blame when nothing better is known.
+    pub(crate) home: Option<SlotId>,
+    /// Where each thread last loaded it from.
+    pub(crate) origins: SmallVec<[(ThreadId, SlotId); 2]>,
+}
+
+impl Object {
+    /// Such as `Token#2`.
+    pub(crate) fn name(&self) -> Name {
+        format_smolstr!("{}#{}", self.class_name, self.ordinal)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Body {
+    Globals,
+    Instance(ClassId),
+    /// A plain `NSObject`.
+    Root,
+    /// A variable that outlives its frame, or that needs an address.
+    Box(VariableId),
+    Block(Arc<Closure>),
+    Container(Container),
+    /// A lock, a queue, a group or a semaphore.
+    Gate(GateId),
+    /// An `NSThread`, with its work until it starts.
+    Thread(Option<Work>),
+    /// What an unmodelled call returned.
+    Opaque,
+}
+
+#[derive(Debug)]
+pub(crate) struct Closure {
+    pub(crate) function: FunctionId,
+    pub(crate) captures: Vec<Captured>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Captured {
+    pub(crate) local: LocalId,
+    /// The variable's value, or its box.
+    pub(crate) value: Value,
+    pub(crate) is_retained: bool,
+}
+
+impl Body {
+    /// The values that it keeps alive outside any cell.
+    pub(crate) fn held(&self) -> Vec<Value> {
+        match self {
+            Self::Block(closure) => {
+                let retained = closure.captures.iter().filter(|capture| capture.is_retained);
+                retained.map(|capture| capture.value.clone()).collect()
+            }
+            Self::Container(container) => container.contents.values().cloned().collect(),
+            Self::Thread(work) => work.iter().flat_map(Work::values).cloned().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
