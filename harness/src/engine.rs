@@ -50,7 +50,7 @@ pub struct CellShape {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Allocation<'a> {
-    /// The object, or nil on the stack.
+    /// The object, or nil on the stack. The first allocation is the globals, which pose as one.
     pub object: Id,
     /// Its size in bytes.
     pub size: usize,

@@ -139,7 +139,7 @@ impl Thread<'_> {
         self.next_address.set((base + layout.size().max(1)).next_multiple_of(GRANULE));
         let allocation =
             Allocation { object: owner, size: layout.size(), first, cells: &layout.cells };
-        self.engine(|engine| Ok(engine.allocate(allocation)))?;
+        self.tell(|engine| engine.allocate(allocation))?;
         Ok(first)
     }
 

@@ -129,13 +129,18 @@ impl<'a> Thread<'a> {
         if self.is_halted.get() { Err(Halted) } else { Ok(()) }
     }
 
-    /// The one way to the engine, which a halted thread no longer has.
+    /// Calls the engine, unless the thread has been halted.
     pub(super) fn engine<T>(&self, call: impl FnOnce(&dyn Engine) -> Flow<T>) -> Flow<T> {
         self.go_on()?;
         if self.pending_steps.replace(self.pending_steps.get() + 1) > 10 * MAX_STEPS {
             return Err(self.exceed(STEP_LIMIT));
         }
         call(self.engine).inspect_err(|_| self.is_halted.set(true))
+    }
+
+    /// The same, for a call that cannot switch threads.
+    pub(super) fn tell(&self, call: impl FnOnce(&dyn Engine)) -> Flow<()> {
+        self.go_on().map(|()| call(self.engine))
     }
 
     /// Lets the engine order what the thread is about to do to the shared state.

@@ -184,7 +184,9 @@ impl Thread<'_> {
             BinaryOp::Range if left > right => return Err(trap("a range ends before it starts")),
             BinaryOp::Range => return Ok(Value::Range(left, right)),
             _ => {
-                return Ok(compare(op, Some(left.cmp(&right))).map_or(Value::Int(left), Value::Bool));
+                return Ok(
+                    compare(op, Some(left.cmp(&right))).map_or(Value::Int(left), Value::Bool)
+                );
             }
         }))
     }

@@ -211,7 +211,7 @@ impl Thread<'_> {
         it.raises.push(clock);
         self.trace(&mut state, |names| action(names.gate(gate)));
         drop(state);
-        self.engine(|engine| Ok(engine.advance(Counter(gate.0))))
+        self.tell(|engine| engine.advance(Counter(gate.0)))
     }
 
     /// Waits for the turn of a ticket that this thread holds.

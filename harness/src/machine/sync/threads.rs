@@ -174,7 +174,7 @@ impl Thread<'_> {
         state.threads.push(Strand { start: Some(start), status: Status::Running, is_queued });
         self.trace(&mut state, |_| Action::Spawn(id));
         drop(state);
-        self.engine(|engine| Ok(engine.spawn(id)))
+        self.tell(|engine| engine.spawn(id))
     }
 
     /// Starts a thread for each piece of work, and waits for them all.
