@@ -102,6 +102,8 @@ pub enum Gap {
     Interrupted,
     /// The search had used its share of executions, or had looked long enough after a finding.
     OutOfExecutions,
+    /// The accessors did something else when they were given the same schedule again.
+    Unrepeatable,
     /// An execution went past a limit, which is described.
     Limit(&'static str),
     /// A loop was cut short after so many iterations.
@@ -126,6 +128,7 @@ impl fmt::Display for Gap {
             Self::OutOfTime => write!(f, "the time ran out"),
             Self::Interrupted => write!(f, "the search was interrupted"),
             Self::OutOfExecutions => write!(f, "the search stopped before the last interleaving"),
+            Self::Unrepeatable => write!(f, "the accessors did not repeat themselves"),
             Self::Limit(limit) => write!(f, "an execution went past the limit of {limit}"),
             Self::Clamped(_, iterations) => {
                 write!(f, "a loop was clamped to {iterations} iterations")

@@ -8,6 +8,8 @@ pub mod generate;
 mod machine;
 mod oracles;
 pub mod program;
+pub mod scheduler;
+pub mod search;
 pub mod sequential;
 mod shrink;
 pub mod trace;

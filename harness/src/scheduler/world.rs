@@ -1,0 +1,270 @@
+//! The deterministic [`Engine`]: words, gates, and a fiber for each thread.
+
+use std::cell::{RefCell, RefMut};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::fiber::{Fiber, Yielder};
+use super::{Execution, Gate, Op, Schedule, Turn};
+use crate::engine::{Allocation, Cell, Counter, Engine, Halted, LockId, Step, ThreadId};
+use crate::{Machine, Options, Subject};
+
+/// An execution that was given up midway. What it would have found means nothing.
+pub(crate) struct Abandoned {
+    pub(crate) steps: usize,
+}
+
+/// Runs `subject`, asking `choose` before each step. `None` abandons the execution.
+pub(crate) fn run(
+    subject: &Subject,
+    options: Options,
+    choose: impl FnMut(&Turn) -> Option<ThreadId>,
+) -> Result<Execution, Abandoned> {
+    let machine = Machine::new(subject, options);
+    let world = RefCell::new(World::new(choose, options));
+    run_threads(&machine, &world);
+    let World { words, schedule, abandoned, .. } = world.into_inner();
+    if abandoned {
+        return Err(Abandoned { steps: schedule.steps() });
+    }
+    Ok(Execution { outcome: machine.finish(&|cell| words[cell.index as usize]), schedule })
+}
+
+fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(machine: &Machine, world: &RefCell<World<F>>) {
+    let mut fibers: SmallVec<[Option<Fiber>; 8]> = SmallVec::new();
+    let mut first_panic = None;
+    world.borrow_mut().pick();
+    loop {
+        let Some(thread) = world.borrow_mut().next_to_resume() else { break };
+        let turn = || {
+            let fiber = grown(&mut fibers, thread).take().unwrap_or_else(|| {
+                Fiber::new(move |yielder| machine.run(thread, &Handle { world, thread, yielder }))
+            });
+            fibers[thread] = fiber.resume();
+            if fibers[thread].is_none() {
+                world.borrow_mut().finish(thread);
+            }
+        };
+        // The other threads return through `Halted`. Unwinding them would run their lock guards.
+        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(turn)) {
+            first_panic.get_or_insert(panic);
+            let mut world = world.borrow_mut();
+            world.running = None;
+            world.finish(thread);
+        }
+    }
+    if let Some(panic) = first_panic {
+        panic::resume_unwind(panic);
+    }
+}
+
+fn grown<A: smallvec::Array<Item: Default>>(items: &mut SmallVec<A>, index: usize) -> &mut A::Item {
+    if index >= items.len() {
+        items.resize_with(index + 1, Default::default);
+    }
+    &mut items[index]
+}
+
+type Threads = SmallVec<[ThreadId; 8]>;
+
+/// What the threads of one execution share.
+struct World<F> {
+    choose: F,
+    words: Vec<usize>,
+    /// How often each gate has been raised.
+    gates: SmallVec<[u32; 32]>,
+    /// How many tickets each stripe has given out.
+    tickets: SmallVec<[u32; 16]>,
+    /// Each thread's next step.
+    pending: SmallVec<[Op; 8]>,
+    /// Sorted.
+    ready: Threads,
+    /// Waiting for a gate.
+    blocked: Threads,
+    /// Ready, blocked or parked.
+    unfinished: Threads,
+    /// `None` once the execution has halted.
+    running: Option<ThreadId>,
+    abandoned: bool,
+    schedule: Schedule,
+}
+
+impl<F: FnMut(&Turn) -> Option<ThreadId>> World<F> {
+    fn new(choose: F, options: Options) -> Self {
+        Self {
+            choose,
+            words: Vec::with_capacity(64),
+            gates: SmallVec::new(),
+            tickets: SmallVec::new(),
+            pending: smallvec![Op::Start(None)],
+            ready: smallvec![0],
+            blocked: SmallVec::new(),
+            unfinished: smallvec![0],
+            running: Some(0),
+            abandoned: false,
+            schedule: Schedule::new(options.clamp),
+        }
+    }
+
+    /// Settles who takes the next step, or halts.
+    fn pick(&mut self) {
+        let Some(previous) = self.running.take().filter(|_| !self.ready.is_empty()) else { return };
+        self.running = (self.choose)(&Turn {
+            step: self.schedule.steps() as u32,
+            previous,
+            ready: &self.ready,
+            pending: &self.pending,
+            words: &self.words,
+        });
+        match self.running {
+            Some(thread) => {
+                assert!(
+                    self.ready.contains(&thread),
+                    "thread {thread} was chosen, but is not ready"
+                );
+                self.schedule.push(thread, self.pending[thread]);
+            }
+            None => self.abandoned = true,
+        }
+    }
+
+    /// After a halt, each thread is resumed once more so that it can return.
+    fn next_to_resume(&self) -> Option<ThreadId> {
+        self.running.or_else(|| self.unfinished.first().copied())
+    }
+
+    fn finish(&mut self, thread: ThreadId) {
+        self.unfinished.retain(|other| *other != thread);
+        self.suspend(thread);
+        self.pick();
+    }
+
+    fn suspend(&mut self, thread: ThreadId) {
+        self.ready.retain(|other| *other != thread);
+    }
+
+    fn level(&self, gate: Gate) -> u32 {
+        self.gates.get(gate.index()).copied().unwrap_or(0)
+    }
+
+    fn raise(&mut self, gate: Gate) {
+        *grown(&mut self.gates, gate.index()) += 1;
+        let level = self.level(gate);
+        self.blocked.retain(|&mut thread| {
+            let opens = matches!(self.pending[thread], Op::Wait(on, target) if on == gate && target <= level);
+            if opens {
+                self.ready.insert(self.ready.partition_point(|&other| other < thread), thread);
+            }
+            !opens
+        });
+    }
+}
+
+/// One thread's view of the world.
+struct Handle<'a, F> {
+    world: &'a RefCell<World<F>>,
+    thread: ThreadId,
+    yielder: &'a Yielder,
+}
+
+impl<F: FnMut(&Turn) -> Option<ThreadId>> Handle<'_, F> {
+    /// Returns when this thread has been chosen to do `op`.
+    fn turn_for(&self, op: Op) -> Result<RefMut<'_, World<F>>, Halted> {
+        let mut world = self.world.borrow_mut();
+        world.pending[self.thread] = op;
+        self.take_turn(world)
+    }
+
+    fn take_turn<'w>(
+        &'w self,
+        mut world: RefMut<'w, World<F>>,
+    ) -> Result<RefMut<'w, World<F>>, Halted> {
+        // A lock guard that a panic drops must not switch threads.
+        if std::thread::panicking() {
+            world.running = None;
+        }
+        world.pick();
+        if world.running.is_some_and(|chosen| chosen != self.thread) {
+            drop(world);
+            self.yielder.suspend(());
+            world = self.world.borrow_mut();
+        }
+        if world.running.is_some() { Ok(world) } else { Err(Halted) }
+    }
+
+    /// Tells whether it had to wait.
+    fn pass(&self, gate: Gate, target: u32) -> Result<bool, Halted> {
+        let mut world = self.world.borrow_mut();
+        world.pending[self.thread] = Op::Wait(gate, target);
+        let closed = world.level(gate) < target;
+        if closed {
+            world.suspend(self.thread);
+            world.blocked.push(self.thread);
+        }
+        self.take_turn(world).map(|_| closed)
+    }
+}
+
+impl<F: FnMut(&Turn) -> Option<ThreadId>> Engine for Handle<'_, F> {
+    fn allocate(&self, allocation: Allocation) {
+        let words = &mut self.world.borrow_mut().words;
+        words.resize(words.len().max(allocation.first as usize + allocation.cells.len()), 0);
+    }
+
+    fn load(&self, cell: Cell, _: Option<Ordering>) -> Result<usize, Halted> {
+        Ok(self.turn_for(Op::Load(cell))?.words[cell.index as usize])
+    }
+
+    fn store(&self, cell: Cell, value: usize, _: Option<Ordering>) -> Result<(), Halted> {
+        self.turn_for(Op::Store(cell, value))?.words[cell.index as usize] = value;
+        Ok(())
+    }
+
+    fn holds(&self, cell: Cell, value: usize, _: Ordering) -> Result<bool, Halted> {
+        Ok(self.turn_for(Op::Holds(cell, value))?.words[cell.index as usize] == value)
+    }
+
+    fn lock(&self, lock: LockId) -> Result<bool, Halted> {
+        let ticket = {
+            let mut world = self.turn_for(Op::Ticket(lock))?;
+            let next = grown(&mut world.tickets, lock.0 as usize);
+            std::mem::replace(next, *next + 1)
+        };
+        self.pass(lock.into(), ticket)
+    }
+
+    fn unlock(&self, lock: LockId) -> Result<(), Halted> {
+        self.turn_for(Op::Raise(lock.into()))?.raise(lock.into());
+        Ok(())
+    }
+
+    fn step(&self, step: Step) -> Result<(), Halted> {
+        self.turn_for(step.into()).map(drop)
+    }
+
+    fn advance(&self, counter: Counter) {
+        self.world.borrow_mut().raise(counter.into());
+    }
+
+    fn wait(&self, counter: Counter, target: u32) -> Result<(), Halted> {
+        self.pass(counter.into(), target).map(drop)
+    }
+
+    fn spawn(&self, thread: ThreadId) {
+        let mut world = self.world.borrow_mut();
+        let start = Op::Start(Some(world.schedule.steps() as u32 - 1));
+        world.pending.resize(thread + 1, start);
+        world.ready.push(thread);
+        world.unfinished.push(thread);
+    }
+
+    fn park(&self) -> Halted {
+        let mut world = self.world.borrow_mut();
+        world.suspend(self.thread);
+        // It is never ready again, so its turn comes only with the halt.
+        _ = self.take_turn(world);
+        Halted
+    }
+}
