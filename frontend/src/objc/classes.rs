@@ -3,8 +3,7 @@
 
 use itertools::Itertools;
 use locktwo_harness::program::{
-    Class, ClassId, Expr, Global, Initialiser, Language, Method, Name, Ownership, Property, Span,
-    Storage,
+    Class, ClassId, Global, Initialiser, Language, Method, Name, Ownership, Property, Span, Storage,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -76,19 +75,6 @@ pub(super) fn declare<'t>(declarer: &mut Declarer<'_, 't>, outline: &'t Outline<
         for (is_class, methods) in [(false, &class.methods), (true, &class.class_methods)] {
             for selector in methods.keys() {
                 declarer.symbols.category_methods.remove(&(is_class, selector.clone()));
-            }
-        }
-    }
-    for selector in ["load", "initialize"] {
-        for parts in &classes {
-            let class = &declarer.program[parts.id];
-            if let Some(&Method::Function(function)) = class.class_methods.get(selector) {
-                let (name, span) = (declarer.program[function].name.clone(), class.span);
-                declarer.run_at_start(
-                    name,
-                    Expr::Call(function, vec![Expr::Class(parts.id)]),
-                    span,
-                );
             }
         }
     }
@@ -331,17 +317,16 @@ impl Builder<'_, '_, '_> {
                 false => ivar.map(Storage::Ivar),
             };
         }
+        let key = (self.class, property.name.clone(), property.is_class);
+        self.declarer.writable.insert(key, !property.readonly);
         self.declarer.program[self.class].add_property(property);
     }
 
     /// Whether a superclass has all the accessors that `property` needs.
     fn is_inherited(&self, property: &Property) -> bool {
-        let program = &*self.declarer.program;
-        let mut inherited =
-            program.ancestry(self.class).skip(1).flat_map(|it| &program[it].properties);
-        inherited.any(|it| {
-            (&it.name, it.is_class) == (&property.name, property.is_class)
-                && (property.readonly || !it.readonly)
+        self.declarer.program.ancestry(self.class).skip(1).any(|class| {
+            let key = (class, property.name.clone(), property.is_class);
+            self.declarer.writable.get(&key).is_some_and(|&writable| writable || property.readonly)
         })
     }
 

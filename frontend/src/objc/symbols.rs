@@ -1,8 +1,7 @@
 //! Declares what the outline names, so that a body can use anything in any file.
 
 use locktwo_harness::program::{
-    ClassId, Expr, Function, FunctionId, Global, GlobalId, Initialiser, Language, Name, Program,
-    Span, Variable,
+    ClassId, Function, FunctionId, Global, GlobalId, Initialiser, Language, Name, Program, Span,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +36,8 @@ pub(super) struct Symbols {
     pub category_methods: FxHashMap<(bool, Name), FunctionId>,
     /// Variables that are declared `extern`. Unless they are defined too, their values are unknown.
     pub externs: FxHashSet<Name>,
+    /// Whether the program declares a `count`, which need not be Foundation's `NSUInteger`.
+    pub has_own_count: bool,
     /// By name and, for a `static`, by file.
     linked: FxHashMap<(Name, Option<u32>), Symbol>,
     /// The last `static` of each name, for the files that import its header.
@@ -51,11 +52,14 @@ impl Symbols {
         program: &mut Program,
         notes: &mut Vec<Note>,
     ) -> Result<(Self, Vec<Job<'t>>)> {
-        let mut declarer =
-            Declarer { symbols: Self::default(), jobs: Vec::new(), language, program, notes };
+        let (symbols, jobs, writable) = Default::default();
+        let mut declarer = Declarer { symbols, jobs, writable, language, program, notes };
         declarer.globals(outline);
         declarer.functions(outline)?;
         classes::declare(&mut declarer, outline)?;
+        declarer.symbols.has_own_count = declarer.program.classes.iter().any(|class| {
+            class.methods.contains_key("count") || class.ivars.iter().any(|it| it.name == "count")
+        });
         Ok((declarer.symbols, declarer.jobs))
     }
 
@@ -77,6 +81,8 @@ impl Symbols {
 pub(super) struct Declarer<'a, 't> {
     pub symbols: Symbols,
     pub jobs: Vec<Job<'t>>,
+    /// Whether a property has a setter, by its class, its name and whether it is a class property.
+    pub writable: FxHashMap<(ClassId, Name, bool), bool>,
     pub language: &'a dyn Fn(u32) -> Language,
     pub program: &'a mut Program,
     pub notes: &'a mut Vec<Note>,
@@ -138,13 +144,5 @@ impl<'t> Declarer<'_, 't> {
         self.program[id].returns = routine.returns.clone();
         self.jobs.push(Job::Routine(id, routine));
         id
-    }
-
-    /// Has `call` made before `main`, and after every global has its first value.
-    pub(super) fn run_at_start(&mut self, name: Name, call: Expr, span: Span) {
-        let function = self.function(name.clone(), span);
-        self.program[function].body = vec![call.into()];
-        let variable = Variable { name, span, ..Variable::default() };
-        self.program.add_global(Global { variable, initialiser: Initialiser::Eager(function) });
     }
 }

@@ -74,6 +74,10 @@ impl Lowerer<'_> {
         if selector.is_empty() || selector.contains(':') == arguments.is_empty() {
             return Err(outside_subset(node));
         }
+        // The library makes these, so their type must exist even if the program never names it.
+        if selector.starts_with("rangeOf") {
+            self.types.lookup("NSRange", node.start(), self.program)?;
+        }
         self.send(receiver, selector.into(), arguments, Expr::send)
     }
 

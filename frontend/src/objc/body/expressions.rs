@@ -214,8 +214,36 @@ impl Lowerer<'_> {
 
     fn binary(&mut self, node: Node) -> Result<Expr> {
         let (op, _) = operator(operator_of(node)).ok_or_else(|| outside_subset(node))?;
-        let left = self.expression(part(node, "left")?)?;
-        Ok(left.binary(op, self.expression(part(node, "right")?)?))
+        let (left, right) = (part(node, "left")?, part(node, "right")?);
+        let mut operands = [self.expression(left)?, self.expression(right)?];
+        // Integers are signed at run time. With their top bits flipped they order as unsigned ones.
+        if matches!(operator_of(node), "<" | "<=" | ">" | ">=")
+            && self.is_unsigned(left).zip(self.is_unsigned(right)).is_some_and(|(a, b)| a || b)
+        {
+            operands = operands.map(|it| it.binary(BinaryOp::BitXor, Expr::int(i64::MIN)));
+        }
+        let [left, right] = operands;
+        Ok(left.binary(op, right))
+    }
+
+    /// If `node` is plainly an integer, whether it is an `NSUInteger`, as in `array.count - 1`.
+    fn is_unsigned(&self, node: Node) -> Option<bool> {
+        let node = bare(node);
+        if let Some(Type::Int { bytes, signed }) = self.declared_type(node).map(|it| it.ty) {
+            return Some(bytes == 8 && !signed);
+        }
+        match (node.kind(), node.tokens()) {
+            ("number_literal", [only]) if only.kind == Kind::Number => {
+                matches!(number(only)?, Literal::Int(_)).then_some(false)
+            }
+            ("field_expression", [.., name]) | ("message_expression", [.., name, _]) => {
+                (name.is("count") && !self.symbols.has_own_count).then_some(true)
+            }
+            ("binary_expression", _) if matches!(operator_of(node), "+" | "-" | "*") => Some(
+                self.is_unsigned(node.field("left")?)? | self.is_unsigned(node.field("right")?)?,
+            ),
+            _ => None,
+        }
     }
 
     fn choice(&mut self, node: Node) -> Result<Expr> {

@@ -21,6 +21,9 @@ use crate::{Error, ErrorKind, MAX_NESTING, Note, Options};
 
 static PRELUDE: LazyLock<Vec<Token>> = LazyLock::new(|| lex(include_str!("prelude.h"), 0));
 
+const FOUNDATION_ASSERTIONS: [&str; 4] =
+    ["NSAssert", "NSCAssert", "NSParameterAssert", "NSCParameterAssert"];
+
 /// An `#if` whose `#endif` has not come yet.
 struct Conditional<'t> {
     start: &'t Token,
@@ -51,6 +54,16 @@ impl<'a> Preprocessor<'a> {
         for define in &options.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             macros.define(&lex(&format!("{name} {value}"), 0), false);
+        }
+        for (switch, silenced) in
+            [("NDEBUG", &["assert"][..]), ("NS_BLOCK_ASSERTIONS", &FOUNDATION_ASSERTIONS)]
+        {
+            for name in silenced
+                .iter()
+                .filter(|_| options.defines.iter().any(|it| it.split('=').next() == Some(switch)))
+            {
+                macros.define(&lex(&format!("{name}(...) 0"), 0), false);
+            }
         }
         let (seen, missing, output) = Default::default();
         Self { files, notes, macros, seen, missing, depth: 0, arc: options.arc, output }

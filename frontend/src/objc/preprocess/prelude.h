@@ -53,6 +53,9 @@
 #define INT64_MAX LONG_MAX
 #define NSIntegerMax LONG_MAX
 #define NSIntegerMin LONG_MIN
+#define NSUIntegerMax (-1)
+#define ULONG_MAX (-1)
+#define UINT64_MAX (-1)
 #define NSNotFound LONG_MAX
 #define DBL_MAX 1.7976931348623157e308
 #define CGFLOAT_MAX DBL_MAX
@@ -125,6 +128,7 @@
 #define abs(a) ABS(a)
 #define labs(a) ABS(a)
 #define fabs(a) ABS(a)
+#define fabsf(a) ABS(a)
 #define Block_copy(block) [(block) copy]
 #define Block_release(block) [(block) release]
 
