@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use itertools::Either;
 use locktwo_runtime::Id;
 
 use super::Thread;
@@ -17,6 +16,9 @@ use crate::oracles::races::Access;
 use crate::program::Language;
 use crate::trace::Action;
 
+/// A few lines can double a string for ever, so no container has more bytes or elements.
+pub(crate) const MAX_LENGTH: usize = 1 << 20;
+
 #[derive(Debug)]
 pub(crate) struct Container {
     pub(crate) contents: Contents,
@@ -28,48 +30,115 @@ pub(crate) struct Container {
 #[derive(Clone, Debug)]
 pub(crate) enum Contents {
     String(String),
+    Data(Vec<u8>),
     Array(Vec<Value>),
+    /// In the order in which they were added, as are a dictionary's.
+    Set(Vec<Entry>),
+    Dictionary(Vec<Entry>),
+    /// An object of this class that is no more than its fields, such as an `NSError`.
+    Fields(&'static str, Vec<(&'static str, Value)>),
+}
+
+/// A key and its value.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    /// The same for all keys that are equal. It is only compared, and owns nothing.
+    pub(crate) print: Value,
+    pub(crate) key: Value,
+    pub(crate) value: Value,
+}
+
+/// A class and its mutable subclass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    String,
+    Data,
+    Array,
+    Set,
+    Dictionary,
+    Fields,
+    /// A [`Value::Boxed`], which needs no container.
+    Number,
 }
 
 impl Contents {
     pub(crate) fn can_hold_objects(&self) -> bool {
-        !matches!(self, Self::String(_))
+        !matches!(self, Self::String(_) | Self::Data(_))
+    }
+
+    /// How many bytes or elements it has.
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::String(text) => text.len(),
+            Self::Data(bytes) => bytes.len(),
+            Self::Array(items) => items.len(),
+            Self::Set(entries) | Self::Dictionary(entries) => entries.len(),
+            Self::Fields(_, fields) => fields.len(),
+        }
     }
 
     /// Every value in it, keys included.
-    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+    pub(crate) fn values(&self) -> Box<dyn Iterator<Item = &Value> + '_> {
         match self {
-            Self::String(_) => Either::Left(std::iter::empty()),
-            Self::Array(items) => Either::Right(items.iter()),
+            Self::String(_) | Self::Data(_) => Box::new(std::iter::empty()),
+            Self::Array(items) => Box::new(items.iter()),
+            Self::Set(entries) | Self::Dictionary(entries) => {
+                Box::new(entries.iter().flat_map(|entry| [&entry.key, &entry.value]))
+            }
+            Self::Fields(_, fields) => Box::new(fields.iter().map(|(_, value)| value)),
         }
     }
 
     /// What `for…in` yields at this position.
-    fn element(&self, position: usize, _: Language) -> Option<Value> {
+    pub(crate) fn element(&self, position: usize) -> Option<Value> {
         match self {
-            Self::String(_) => None,
             Self::Array(items) => items.get(position).cloned(),
+            Self::Set(entries) | Self::Dictionary(entries) => {
+                entries.get(position).map(|entry| entry.key.clone())
+            }
+            _ => None,
         }
     }
 
-    fn class_name(&self, is_mutable: bool) -> &'static str {
-        let names = match self {
-            Self::String(_) => ["NSString", "NSMutableString"],
-            Self::Array(_) => ["NSArray", "NSMutableArray"],
-        };
-        names[usize::from(is_mutable)]
+    /// Its family, and the names of its class when it is immutable and when it is not.
+    fn classify(&self) -> (Family, [&'static str; 2]) {
+        match *self {
+            Self::String(_) => (Family::String, ["NSString", "NSMutableString"]),
+            Self::Data(_) => (Family::Data, ["NSData", "NSMutableData"]),
+            Self::Array(_) => (Family::Array, ["NSArray", "NSMutableArray"]),
+            Self::Set(_) => (Family::Set, ["NSSet", "NSMutableSet"]),
+            Self::Dictionary(_) => (Family::Dictionary, ["NSDictionary", "NSMutableDictionary"]),
+            Self::Fields(class, _) => (Family::Fields, [class; 2]),
+        }
     }
 }
 
 impl Thread<'_> {
     /// A new container that the caller owns. It retains the values in `contents`.
     pub(super) fn new_container(&self, contents: Contents, is_mutable: bool) -> Flow<Value> {
+        self.check_length(contents.len())?;
         contents.values().try_for_each(|value| self.retain_value(value))?;
-        let name = contents.class_name(is_mutable);
+        let name = contents.classify().1[usize::from(is_mutable)];
         let name =
             if self.language() == Language::Swift { name.trim_start_matches("NS") } else { name };
         let resource = is_mutable.then(|| self.state().new_resource());
         self.new_object(name, Body::Container(Container { contents, resource })).map(Value::Object)
+    }
+
+    pub(super) fn check_length(&self, length: usize) -> Flow<()> {
+        if length > MAX_LENGTH {
+            Err(self.exceed("1,048,576 bytes or elements in one object"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The family of `id`, if it is a container. This is no access to its contents.
+    pub(super) fn family(&self, id: Id) -> Option<Family> {
+        match &self.state().object(id)?.body {
+            Body::Container(container) => Some(container.contents.classify().0),
+            _ => None,
+        }
     }
 
     /// If `id` is a container, whether it is mutable. This is no access to its contents.
@@ -94,15 +163,16 @@ impl Thread<'_> {
         change: impl FnOnce(&mut Contents) -> T,
     ) -> Flow<T> {
         let is_mutable = self.is_mutable(id) == Some(true);
-        let result =
-            if is_mutable { self.access(id, true, |contents, _| change(contents))? } else { None };
-        result.ok_or_else(|| {
+        let change = |contents: &mut Contents, _| (change(contents), contents.len());
+        let result = if is_mutable { self.access(id, true, change)? } else { None };
+        let (result, length) = result.ok_or_else(|| {
             let message = format!(
                 "{} is immutable, and does not recognise `{selector}`",
                 self.name_of(&Value::Object(id))
             );
             self.crash(Kind::Exception, Blame::Object(id), message)
-        })
+        })?;
+        self.check_length(length).map(|()| result)
     }
 
     /// `act` also gets the number of changes so far.
@@ -148,11 +218,10 @@ impl Thread<'_> {
         id: Id,
         mut visit: impl FnMut(Value) -> Flow<ControlFlow<B>>,
     ) -> Flow<Option<B>> {
-        let (span, language, mut expected) = (self.span.get(), self.language(), None);
+        let (span, mut expected) = (self.span.get(), None);
         for position in 0.. {
             self.span.set(span);
-            let fetch =
-                |contents: &mut Contents, changes| (contents.element(position, language), changes);
+            let fetch = |contents: &mut Contents, changes| (contents.element(position), changes);
             let Some((element, changes)) = self.access(id, false, fetch)? else {
                 // It came from an unmodelled call, and is taken to be empty.
                 self.guess();

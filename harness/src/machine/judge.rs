@@ -301,8 +301,7 @@ impl Judge<'_> {
                 Some(slot.cell.index),
             )
         });
-        for (value, slot) in stored.chain(object.body.held().into_iter().map(|value| (value, None)))
-        {
+        for (value, slot) in stored.chain(object.held().into_iter().map(|value| (value, None))) {
             value.references(program, &mut |id| {
                 let is_alive = self.state.object(id).is_some_and(|object| object.died.is_none());
                 references

@@ -89,6 +89,7 @@ impl Thread<'_> {
             is_watched,
             clock: Clock::default(),
             referrers: None,
+            associations: Vec::new(),
             home: None,
             origins: SmallVec::new(),
         });
@@ -313,7 +314,7 @@ impl Thread<'_> {
         }
         let state = self.state();
         let Some(object) = state.object(id) else { return Ok(()) };
-        let (held, is_referred_to) = (object.body.held(), object.referrers.is_some());
+        let (held, is_referred_to) = (object.held(), object.referrers.is_some());
         let slots: SmallVec<[Slot; 4]> = slots_of(self.subject, &state, id).collect();
         drop(state);
 

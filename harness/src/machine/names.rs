@@ -90,6 +90,7 @@ impl<'a> Names<'a> {
             Value::Float(number) => number.to_string(),
             Value::Object(id) => self.object(*id).into(),
             Value::Text(text) => format!("{text:?}"),
+            Value::Boxed(inner) => format!("@{}", self.value(inner)),
             Value::Selector(name) => format!("@selector({name})"),
             Value::Class(class) => program[*class].name.to_string(),
             Value::External(name) => name.to_string(),

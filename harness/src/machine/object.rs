@@ -40,6 +40,7 @@ pub(crate) struct Object {
     pub(crate) clock: Clock,
     /// The weak slots that point at it. `None` if there has never been one.
     pub(crate) referrers: Option<Vec<Cell>>,
+    pub(crate) associations: Vec<Association>,
 
     /// A slot that it has been stored in, to blame when nothing better is known.
     pub(crate) home: Option<SlotId>,
@@ -52,6 +53,25 @@ impl Object {
     pub(crate) fn name(&self) -> Name {
         format_smolstr!("{}#{}", self.class_name, self.ordinal)
     }
+
+    /// The values that it keeps alive outside any cell.
+    pub(crate) fn held(&self) -> Vec<Value> {
+        let mut held = self.body.held();
+        held.extend(
+            self.associations.iter().filter(|it| it.is_retained).map(|it| it.value.clone()),
+        );
+        held
+    }
+}
+
+/// An associated object, or a queue's specific value.
+#[derive(Clone, Debug)]
+pub(crate) struct Association {
+    pub(crate) key: Value,
+    pub(crate) value: Value,
+    pub(crate) is_retained: bool,
+    /// Whether a get retains it under the lock.
+    pub(crate) is_atomic: bool,
 }
 
 #[derive(Debug)]
@@ -87,8 +107,7 @@ pub(crate) struct Captured {
 }
 
 impl Body {
-    /// The values that it keeps alive outside any cell.
-    pub(crate) fn held(&self) -> Vec<Value> {
+    fn held(&self) -> Vec<Value> {
         match self {
             Self::Block(closure) => {
                 let retained = closure.captures.iter().filter(|capture| capture.is_retained);

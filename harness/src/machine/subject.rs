@@ -9,7 +9,9 @@ use smol_str::format_smolstr;
 use super::layout::{Layout, VariableId};
 use crate::Accessors;
 use crate::engine::LockId;
-use crate::program::{ClassId, GlobalId, Method, Name, Ownership, Program, Property, Storage};
+use crate::program::{
+    ClassId, Expr, GlobalId, Method, Name, Node, Ownership, Program, Property, Storage,
+};
 
 /// What is under test, with all that its executions have in common worked out once.
 pub struct Subject {
@@ -19,13 +21,13 @@ pub struct Subject {
     pub(crate) weak_table: WeakTable<LockId>,
     pub(crate) layouts: Vec<Layout>,
     pub(crate) globals: Layout,
-    /// Whether any variable is weak or unowned, and so can tell when an object goes.
+    /// Whether a weak or unowned variable, or an associated object, can tell when any object goes.
     pub(crate) has_observers: bool,
 }
 
 impl Subject {
     /// Prepares `program` to run on `accessors`.
-    pub fn new(program: Program, accessors: Arc<dyn Accessors>) -> Self {
+    pub fn new(mut program: Program, accessors: Arc<dyn Accessors>) -> Self {
         let mut locks = 0;
         let mut new_lock = || {
             locks += 1;
@@ -43,6 +45,7 @@ impl Subject {
             .chain(program.globals.iter().map(|global| &global.variable))
             .chain(program.functions.iter().flat_map(|function| &function.locals))
             .any(|variable| matches!(variable.ownership, Ownership::Weak | Ownership::Unowned));
+        let has_observers = has_observers || associates_objects(&mut program);
         Self { program, accessors, runtime, weak_table, layouts, globals, has_observers }
     }
 
@@ -110,6 +113,16 @@ impl Subject {
         let table = ["property", "struct", "C++ object", "weak"][(lock / stripes).min(3)];
         format!("{table} stripe {}", lock % stripes)
     }
+}
+
+fn associates_objects(program: &mut Program) -> bool {
+    let mut found = false;
+    for stmt in program.functions.iter_mut().flat_map(|function| &mut function.body) {
+        stmt.walk(&mut |node| {
+            found |= matches!(node, Node::Expr(Expr::CallExternal(name, _)) if name == "objc_setAssociatedObject");
+        });
+    }
+    found
 }
 
 impl fmt::Debug for Subject {

@@ -22,6 +22,8 @@ pub(crate) enum Value {
     Object(Id),
     /// An immortal string.
     Text(Name),
+    /// An `NSNumber` or an `NSValue`, which is immortal as a tagged pointer is.
+    Boxed(Arc<Value>),
     Selector(Name),
     Class(ClassId),
     /// A class or a singleton from outside the program.
@@ -131,6 +133,7 @@ impl Hash for Value {
             Self::Float(number) => (number + 0.0).to_bits().hash(state),
             Self::Object(id) => id.hash(state),
             Self::Text(name) | Self::Selector(name) | Self::External(name) => name.hash(state),
+            Self::Boxed(inner) => inner.hash(state),
             Self::Class(class) => class.hash(state),
             Self::Function(function) => function.hash(state),
             Self::Pointer(slot) => slot.cell.hash(state),

@@ -12,7 +12,7 @@ use crate::program::{BinaryOp, ClassId, Expr, Language, Type, UnaryOp};
 
 impl Thread<'_> {
     /// Whether `value` came from an unmodelled call. If so, what is made of it is a guess.
-    fn is_guess(&self, value: &Value) -> bool {
+    pub(crate) fn is_guess(&self, value: &Value) -> bool {
         let is_opaque = match *value {
             Value::Object(id) => {
                 self.state().object(id).is_some_and(|it| matches!(it.body, Body::Opaque))

@@ -120,7 +120,7 @@ impl Call<'_> {
     }
 
     /// The task that runs one argument, a block, on another, a queue.
-    fn task(
+    pub(super) fn task(
         &self,
         queue: usize,
         block: usize,

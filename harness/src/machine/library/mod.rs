@@ -8,6 +8,7 @@ mod dispatch;
 mod foundation;
 mod locks;
 mod object;
+mod operations;
 mod swift;
 mod threads;
 
@@ -37,7 +38,7 @@ const FUNCTIONS: &[fn(&Call) -> Answer] = &[
 
 /// The first that answers wins, so what every object answers comes last.
 const METHODS: &[fn(&Call, &Receiver) -> Answer] =
-    &[locks::send, threads::send, foundation::send, object::send];
+    &[locks::send, threads::send, operations::send, foundation::send, object::send];
 
 /// A call of a function or a method. Indexing gives an argument, or nil past the last.
 #[derive(Clone, Copy)]

@@ -192,7 +192,7 @@ fn copies_as_itself(thread: &Thread, value: &Value) -> bool {
         || has_body(thread, value, |body| matches!(body, Body::Block(_)))
 }
 
-fn class_of(thread: &Thread, value: &Value) -> Value {
+pub(super) fn class_of(thread: &Thread, value: &Value) -> Value {
     match *value {
         _ if let Some(class) = thread.class_of(value) => Value::Class(class),
         Value::Object(id) => thread
@@ -200,6 +200,8 @@ fn class_of(thread: &Thread, value: &Value) -> Value {
             .object(id)
             .map_or(Value::Nil, |it| Value::External(it.class_name.clone())),
         Value::Text(_) => Value::External("NSString".into()),
+        Value::Boxed(ref inner) if inner.as_int().is_none() => Value::External("NSValue".into()),
+        Value::Boxed(_) => Value::External("NSNumber".into()),
         _ => value.clone(),
     }
 }
