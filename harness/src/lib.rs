@@ -3,6 +3,7 @@
 mod accessors;
 mod coverage;
 pub mod engine;
+pub mod faults;
 mod finding;
 pub mod generate;
 mod machine;
