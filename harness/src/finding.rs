@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::ThreadId;
 use crate::program::{Name, Span};
 
 /// The kinds of failure, worst first.
@@ -60,6 +61,8 @@ pub struct Finding {
     pub message: String,
     /// The line that failed. For a leak, the line that allocated.
     pub span: Span,
+    /// The thread that failed there, unless it is the execution as a whole that fails.
+    pub thread: Option<ThreadId>,
     /// The property or other variable involved, such as `Session.token`.
     pub property: Option<Name>,
     /// The victim, such as `Token#2`.
@@ -77,6 +80,7 @@ impl Finding {
             kind,
             message: message.into(),
             span: Span::default(),
+            thread: None,
             property: None,
             object: None,
             details: Vec::new(),

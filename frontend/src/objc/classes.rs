@@ -247,7 +247,11 @@ fn properties<'t>(
             match declared.get_mut(position) {
                 Some((earlier, _)) if container.is_extension => earlier.redeclare(property),
                 Some(_) => {}
-                None => declared.push((property.clone(), origin(container))),
+                None => {
+                    let mut property = property.clone();
+                    property.is_private = container.is_extension;
+                    declared.push((property, origin(container)));
+                }
             }
         }
     }

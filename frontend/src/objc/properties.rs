@@ -13,6 +13,8 @@ pub(super) struct PropertyDeclaration<'t> {
     pub name: &'t Token,
     pub ty: CType,
     pub attributes: Attributes,
+    /// Only a class extension declares it.
+    pub is_private: bool,
     span: Span,
 }
 
@@ -99,7 +101,7 @@ impl<'t> PropertyDeclaration<'t> {
                 };
                 ty.form = Form::Plain;
             }
-            Ok(Self { name, ty, attributes: attributes.clone(), span })
+            Ok(Self { name, ty, attributes: attributes.clone(), is_private: false, span })
         };
         named.map(declare).collect()
     }
@@ -107,7 +109,7 @@ impl<'t> PropertyDeclaration<'t> {
     /// Applies a class extension's redeclaration, which may make the property writable.
     pub(super) fn redeclare(&mut self, later: &Self) {
         let (old, new) = (self.attributes.clone(), later.attributes.clone());
-        *self = later.clone();
+        *self = Self { is_private: self.is_private, ..later.clone() };
         self.attributes = Attributes {
             atomicity: new.atomicity.or(old.atomicity),
             semantics: new.semantics.or(old.semantics),
@@ -137,6 +139,7 @@ impl<'t> PropertyDeclaration<'t> {
             is_class,
             getter: getter.unwrap_or_else(|| usual.getter.clone()),
             setter: setter.unwrap_or_else(|| usual.setter.clone()),
+            is_private: self.is_private,
             span: self.span,
             ..usual
         }

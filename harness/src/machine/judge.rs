@@ -164,7 +164,9 @@ impl Judge<'_> {
         };
         let verb = if call.start.clock.is_none() { "ends up holding" } else { "is read as" };
         let message = format!("{} {verb} {value}, {why}", self.names.slot(call.slot));
-        Finding { events: call.events, ..self.finding(kind, message, call.span, Some(call.slot)) }
+        let finding = self.finding(kind, message, call.span, Some(call.slot));
+        let thread = call.start.clock.is_some().then_some(call.thread);
+        Finding { events: call.events, thread, ..finding }
     }
 
     /// Why a thread cannot go on. `None` if it could.

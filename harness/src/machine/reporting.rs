@@ -94,6 +94,7 @@ impl Thread<'_> {
         };
         Finding {
             span: self.span.get(),
+            thread: Some(self.id),
             property: slot.map(|slot| self.names(state).label(slot)),
             object: object.map(|object| object.name()),
             events: state.outcome.trace.len(),

@@ -232,6 +232,8 @@ pub struct Property {
     pub readonly: bool,
     /// Whether it belongs to the class, not to an instance.
     pub is_class: bool,
+    /// Whether it is `private` in Swift, or declared only in a class extension.
+    pub is_private: bool,
     /// Its variable. Findings there are reported under the property's name.
     pub storage: Option<Storage>,
     /// The getter's selector.
@@ -252,6 +254,7 @@ impl Property {
             semantics: Semantics::Strong,
             readonly: false,
             is_class: false,
+            is_private: false,
             storage: None,
             getter: name.clone(),
             setter: Self::usual_setter(&name),

@@ -236,6 +236,7 @@ impl Lowering<'_> {
             atomicity: Atomicity::Nonatomic,
             readonly: !variable.is_settable(),
             is_class: member.is_static,
+            is_private: member.has("private") || member.has("fileprivate"),
             span: variable.span,
             semantics,
             storage,
