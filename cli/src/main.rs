@@ -1,7 +1,10 @@
 //! The `locktwo` command: reads the arguments, runs a subcommand and sets the exit status.
 
 mod bench;
+mod check;
 mod html;
+mod options;
+mod report;
 mod terminal;
 
 use std::process::ExitCode;
@@ -28,6 +31,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Arguments),
     /// Measure what contention costs, beside other locks and runtimes
     Bench(bench::Arguments),
     /// Print a script that completes locktwo's arguments
@@ -61,8 +65,12 @@ enum Status {
 
 const BAD_INPUT: u8 = 2;
 
+/// The version of every JSON report. Adding a field does not change it.
+const JSON_SCHEMA: u32 = 1;
+
 fn run(command: Command) -> anyhow::Result<Status> {
     match command {
+        Command::Check(arguments) => check::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

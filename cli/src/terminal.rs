@@ -1,13 +1,14 @@
 //! All that reaches the user's terminal: results, errors, progress and Ctrl-C.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -32,11 +33,21 @@ pub(crate) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     print(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
+/// An error in the source, with an excerpt that points at it.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Located {
+    pub(crate) message: String,
+    /// Already drawn for a terminal.
+    pub(crate) excerpt: String,
+}
+
 /// Writes an error to stderr.
 pub(crate) fn complain(error: &anyhow::Error) {
     let message = format!("{error:#}").lines().map(plain).collect::<Vec<_>>().join("\n");
+    let excerpt = error.downcast_ref::<Located>().map_or("", |error| &error.excerpt);
     // If stderr has gone too, the exit status is all that is left to say it with.
-    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {message}");
+    let _ = write!(anstream::stderr(), "{BAD}error{BAD:#}: {message}\n{excerpt}");
 }
 
 /// `text` with an escape in place of each character that would drive a terminal.
@@ -51,6 +62,15 @@ pub(crate) fn plain(text: &str) -> String {
         }
     }
     plain
+}
+
+/// `word` as a shell must be given it.
+pub(crate) fn quote(word: &str) -> String {
+    match shlex::try_quote(word) {
+        Ok(quoted) if plain(word) == word => quoted.into_owned(),
+        // Only these quotes have escapes, and a control character must not be printed as it is.
+        _ => format!("$'{}'", word.as_bytes().escape_ascii()),
+    }
 }
 
 /// A flag that Ctrl-C sets, so that the work can stop and report. A second Ctrl-C ends the process.
@@ -70,4 +90,24 @@ pub(crate) fn progress(style: ProgressStyle) -> ProgressBar {
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
+}
+
+/// Progress of work that counts in `done`, and ends after `time` or at `most`.
+pub(crate) fn counter(
+    done: &Arc<AtomicU64>,
+    noun: &'static str,
+    time: Duration,
+    most: Option<u64>,
+) -> ProgressBar {
+    const CELLS: usize = 30;
+    let done = Arc::clone(done);
+    let draw = move |state: &ProgressState, line: &mut dyn fmt::Write| {
+        let done = done.load(Ordering::Relaxed);
+        let by_count = most.map_or(0.0, |most| done as f64 / most as f64);
+        let share = state.elapsed().div_duration_f64(time).max(by_count).min(1.0);
+        let bar = "━".repeat((share * CELLS as f64) as usize);
+        let _ = write!(line, "{bar:·<CELLS$} {} {noun}", HumanCount(done));
+    };
+    let style = ProgressStyle::with_template("{work}, {elapsed}").expect("the template is valid");
+    progress(style.with_key("work", draw))
 }

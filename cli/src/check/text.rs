@@ -1,0 +1,277 @@
+//! What `check` prints for people. A few failures are told in full, and the rest get a line each.
+
+use anstyle::Style;
+use itertools::Itertools;
+use locktwo_harness::fixes::{Change, Trial};
+use locktwo_harness::probe::Target;
+use locktwo_harness::program::{Atomicity, Language, Semantics};
+use locktwo_harness::search::Verdict;
+
+use super::Arguments;
+use super::inquiry::{Answer, Case, Failure, Inquiry, Method};
+use crate::report::{Listing, Page, count};
+use crate::terminal::{BAD, BOLD, DIM, GOOD, UNSURE};
+
+/// How many failures of a search are told in full. Each is about another property.
+const STORIES: usize = 3;
+/// How many entries of a list that can grow with the search are shown. The JSON has them all.
+const ENTRIES: usize = 10;
+
+pub(super) fn page(
+    answer: &Answer,
+    notes: &[String],
+    inquiry: &Inquiry,
+    arguments: &Arguments,
+) -> Page {
+    let mut page = Page::default();
+    let listing = inquiry.listing;
+    notes.iter().for_each(|note| page.labelled(BOLD, "note", note));
+    let by_property = inquiry.program.main.is_none() && answer.method != Method::Replayed;
+
+    let failures = answer.failures();
+    let (told, rest) = match answer.method {
+        Method::Replayed => (failures, Vec::new()),
+        _ => worst(failures, if by_property { 1 } else { STORIES }),
+    };
+    for (index, &(case, failure)) in told.iter().enumerate() {
+        page.story(&inquiry.story(case, failure));
+        let last = index + 1 == told.len();
+        if last {
+            fixes(&mut page, case, listing);
+        }
+        if last || answer.method != Method::Replayed {
+            page.heading("Replay");
+            page.command(&arguments.replay(&case.schedule(failure)));
+        }
+    }
+
+    if by_property {
+        table(&mut page, answer);
+    } else {
+        also_found(&mut page, &rest, listing);
+        outputs(&mut page, answer);
+    }
+    conclusion(&mut page, answer, listing);
+    page
+}
+
+type Found<'a> = (&'a Case<'a>, &'a Failure);
+
+/// Splits off the worst failure of each of `most` properties. A property's other failures nearly
+/// always have the same cause.
+fn worst(failures: Vec<Found>, most: usize) -> (Vec<Found>, Vec<Found>) {
+    let mut properties = Vec::new();
+    failures.into_iter().partition(|(_, failure)| {
+        let property = &failure.finding.property;
+        let is_new = properties.is_empty() || property.is_some() && !properties.contains(&property);
+        is_new && properties.len() < most && {
+            properties.push(property);
+            true
+        }
+    })
+}
+
+fn fixes(page: &mut Page, case: &Case, listing: &Listing) {
+    let trials = &case.advice.trials;
+    if trials.iter().any(Trial::is_safe) {
+        page.heading("Fixes that were checked, and are safe");
+        case.fixes().iter().for_each(|fix| page.item(format!("- {fix}")));
+    }
+
+    let unproved = trials.iter().filter(|trial| trial.findings.is_empty());
+    let unproved = unproved.filter_map(|trial| Some((trial, trial.gaps.first()?))).collect_vec();
+    if !unproved.is_empty() {
+        page.heading("Fixes that showed no failure, but are not proved");
+        for (trial, gap) in unproved {
+            page.item(format!("- {trial} ({})", located(gap, gap.span(), listing)));
+        }
+    }
+
+    let mut warnings = Vec::new();
+    for property in &case.advice.already_atomic {
+        warnings.push(format!(
+            "{property} is atomic already, and atomic does not help here: it guards one get or \
+             one set, not the code around them, the ivar or the object inside"
+        ));
+    }
+    for trial in trials {
+        if let [edit] = &trial.edits[..]
+            && edit.change == Change::Atomic
+            && let Some(left) = trial.findings.iter().find(|left| {
+                left.property.as_ref().is_none_or(|property| *property == edit.property)
+            })
+        {
+            let (property, kind) = (&edit.property, left.kind);
+            warnings.push(format!(
+                "atomic does not help: with {property} atomic, `{kind}` is still found"
+            ));
+        }
+    }
+    if !trials.is_empty() && trials.iter().all(|trial| !trial.findings.is_empty()) {
+        warnings.push(format!("no small fix is safe ({} tried)", trials.len()));
+    }
+    if !warnings.is_empty() {
+        page.gap();
+        warnings.iter().for_each(|warning| page.labelled(BOLD, "note", warning));
+    }
+}
+
+fn also_found(page: &mut Page, failures: &[Found], listing: &Listing) {
+    if failures.is_empty() {
+        return;
+    }
+    page.heading("Also found (give --schedule to see one in full)");
+    for (case, failure) in failures.iter().take(ENTRIES) {
+        let finding = &failure.finding;
+        let message = located(&finding.message, Some(finding.span), listing);
+        page.labelled_item(BAD, finding.kind, message);
+        page.command(&format!("  --schedule {}", case.schedule(failure)));
+    }
+    more(page, failures.len());
+}
+
+fn outputs(page: &mut Page, answer: &Answer) {
+    let outputs = answer.cases.iter().flat_map(|case| &case.outputs).collect_vec();
+    if outputs.iter().all(|lines| lines.is_empty()) {
+        return;
+    }
+    if let [lines] = outputs[..] {
+        page.heading("Output");
+        lines.iter().for_each(|line| page.item(line));
+        return;
+    }
+    page.heading(format!("Output, which depends on the interleaving ({} ways)", outputs.len()));
+    for lines in outputs.iter().take(ENTRIES) {
+        page.item(if lines.is_empty() {
+            "- (nothing)".into()
+        } else {
+            format!("- {}", lines.join(" ⏎ "))
+        });
+    }
+    more(page, outputs.len());
+}
+
+fn more(page: &mut Page, entries: usize) {
+    if entries > ENTRIES {
+        page.item(format!("and {} more, which --format json lists", entries - ENTRIES));
+    }
+}
+
+fn table(page: &mut Page, answer: &Answer) {
+    page.heading("Each property, with a set raced against a get and against a set");
+    let mut rows = vec![
+        ["property", "declared", "result", "checked fix"].map(|title| (DIM, title.into())).into(),
+    ];
+    for case in &answer.cases {
+        let Some(target) = case.target else { continue };
+        let result = match case.failures.first() {
+            Some(worst) => worst.finding.kind.to_string(),
+            None => case.verdict().to_string(),
+        };
+        let fix = case.advice.trials.iter().find(|trial| trial.is_safe());
+        let fix = fix.map(|trial| trial.edits.iter().map(|edit| edit.change).join(", "));
+        rows.push(vec![
+            (Style::new(), target.name().into()),
+            (Style::new(), declared(target)),
+            (colour(case.verdict()), result),
+            (Style::new(), fix.unwrap_or_default()),
+        ]);
+    }
+    page.table(&rows);
+}
+
+/// What decides a property's fate, in the words of its language.
+fn declared(target: Target) -> String {
+    let property = target.property();
+    let swift = target.class().language == Language::Swift;
+    let storage = match property.atomicity {
+        _ if target.is_hand_written() => "hand-written",
+        _ if swift => "stored",
+        Atomicity::Atomic => "atomic",
+        _ => "nonatomic",
+    };
+    let semantics = match property.semantics {
+        _ if property.readonly => Some("readonly"),
+        Semantics::Weak => Some("weak"),
+        Semantics::Unowned => Some("unowned"),
+        _ if swift => None,
+        Semantics::Strong => Some("strong"),
+        Semantics::Copy => Some("copy"),
+        Semantics::Assign => Some("assign"),
+    };
+    [storage].into_iter().chain(semantics).join(", ")
+}
+
+fn conclusion(page: &mut Page, answer: &Answer, listing: &Listing) {
+    let verdict = answer.verdict();
+    let executions = count(answer.executions(), "execution");
+    let findings = count(answer.failures().len() as u64, "finding");
+    let is_complete = answer.cases.iter().all(|case| case.reasons.is_empty());
+    let properties = answer.cases.iter().filter(|case| case.target.is_some()).count() as u64;
+    let flagged = answer.cases.iter().filter(|case| !case.failures.is_empty()).count();
+
+    let mut summary = match verdict {
+        _ if answer.method == Method::Replayed => format!("{findings} on the schedule replayed"),
+        Verdict::Unsafe if properties > 0 => {
+            format!(
+                "{flagged} of {} can fail; {findings} in {executions}",
+                count(properties, "property")
+            )
+        }
+        Verdict::Unsafe => format!("{findings} in {executions}"),
+        _ if properties > 0 => {
+            format!(
+                "nothing found in the accessors of {}, in {executions}",
+                count(properties, "property")
+            )
+        }
+        _ => format!("nothing found in {executions}"),
+    };
+    let explains = !is_complete && (verdict, answer.method) != (Verdict::Unsafe, Method::Replayed);
+    summary += match verdict {
+        _ if is_complete => ", covering every interleaving",
+        _ if !explains => "",
+        Verdict::Unsafe => "; there may be more, since",
+        _ => ", but that is no proof, since",
+    };
+    page.gap();
+    page.labelled(colour(verdict), verdict, summary);
+    if !explains {
+        return;
+    }
+
+    let reasons =
+        answer.cases.iter().flat_map(|case| case.reasons.iter().map(move |reason| (reason, case)));
+    let reasons = reasons.sorted_by_key(|(reason, _)| *reason).chunk_by(|(reason, _)| *reason);
+    let reasons = reasons.into_iter().map(|((span, reason), cases)| {
+        let names = cases.filter_map(|(_, case)| Some(case.target?.name())).collect_vec();
+        let subject = match &names[..] {
+            [] => String::new(),
+            [name] => format!("{name}: "),
+            [name, others @ ..] => format!("{name} and {} more: ", others.len()),
+        };
+        format!("- {subject}{}", located(reason, *span, listing))
+    });
+    let reasons = reasons.collect_vec();
+    reasons.iter().take(ENTRIES).for_each(|reason| page.item(reason));
+    more(page, reasons.len());
+}
+
+fn located(
+    text: impl std::fmt::Display,
+    span: Option<locktwo_harness::program::Span>,
+    listing: &Listing,
+) -> String {
+    match span.and_then(|span| listing.location(span)) {
+        Some(location) => format!("{text}, at {location}"),
+        None => text.to_string(),
+    }
+}
+
+fn colour(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Safe => GOOD,
+        Verdict::Unsafe => BAD,
+        Verdict::Inconclusive => UNSURE,
+    }
+}

@@ -1,0 +1,93 @@
+//! The source files by line, and annotated excerpts of them.
+
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use itertools::Itertools;
+use locktwo_frontend::File;
+use locktwo_harness::program::Span;
+
+use super::WIDTH;
+use crate::terminal::plain;
+
+/// A program's files, split into lines.
+pub(crate) struct Listing<'a> {
+    files: Vec<(&'a str, Vec<&'a str>)>,
+}
+
+impl<'a> Listing<'a> {
+    pub(crate) fn new(files: &'a [File]) -> Self {
+        let split = |file: &'a File| (file.name.as_str(), file.text.lines().collect());
+        Self { files: files.iter().map(split).collect() }
+    }
+
+    /// The file as it was named, unless nobody wrote the line.
+    pub(crate) fn file(&self, span: Span) -> Option<&'a str> {
+        self.files.get(span.file as usize).filter(|_| span.line > 0).map(|(name, _)| *name)
+    }
+
+    /// `Session.m:30`, without the folder.
+    pub(crate) fn location(&self, span: Span) -> Option<String> {
+        let name = Path::new(self.file(span)?).file_name()?;
+        Some(format!("{}:{}", name.display(), span.line))
+    }
+
+    /// The line's text, without its indentation.
+    pub(crate) fn line(&self, span: Span) -> Option<&'a str> {
+        let (_, lines) = self.files.get(span.file as usize)?;
+        Some(lines.get(span.line.checked_sub(1)? as usize)?.trim())
+    }
+
+    /// The marked lines, each with its label. The first is the one at fault.
+    pub(crate) fn excerpt(&self, marks: &[(Span, String)]) -> String {
+        let marks = marks.iter().filter(|(span, _)| self.line(*span).is_some());
+        let marks = marks.unique_by(|(span, _)| span).collect_vec();
+        let snippet = |file: u32| {
+            let (name, lines) = &self.files[file as usize];
+            let here = || marks.iter().enumerate().filter(move |(_, (span, _))| span.file == file);
+            let (first, last) =
+                here().map(|(_, (span, _))| span.line as usize).minmax().into_option()?;
+
+            let (mut source, mut code) = (String::new(), Vec::new());
+            for line in lines[first - 1..last].iter().map(|line| printable(line.trim_end())) {
+                let end = source.len() + line.len();
+                code.push(end - line.trim_start().len()..end);
+                source.extend([&line, "\n"]);
+            }
+            let annotations = here().map(|(index, (span, label))| {
+                let kind =
+                    if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+                let label = Some(plain(label)).filter(|label| !label.is_empty());
+                kind.span(code[span.line as usize - first].clone()).label(label)
+            });
+            Some(
+                Snippet::source(source)
+                    .line_start(first)
+                    .path(plain(name))
+                    .annotations(annotations),
+            )
+        };
+        render(marks.iter().map(|(span, _)| span.file).unique().filter_map(snippet).collect())
+    }
+}
+
+/// One line of the file `name`, with the bytes of `construct` underlined.
+pub(crate) fn excerpt(name: &str, number: u32, line: &str, construct: Range<usize>) -> String {
+    let moved = |offset| printable(&line[..offset]).len();
+    let underline = AnnotationKind::Primary.span(moved(construct.start)..moved(construct.end));
+    let snippet = Snippet::source(printable(line)).line_start(number as usize).path(plain(name));
+    render(vec![snippet.annotation(underline)])
+}
+
+fn printable(line: &str) -> String {
+    plain(&line.replace('\t', "    "))
+}
+
+fn render(snippets: Vec<Snippet<'_, annotate_snippets::Annotation<'_>>>) -> String {
+    if snippets.is_empty() {
+        return String::new();
+    }
+    let group = Group::with_level(Level::ERROR).elements(snippets);
+    Renderer::styled().term_width(WIDTH).render(&[group]) + "\n"
+}

@@ -1,0 +1,300 @@
+//! The small edits, each made to a [`Program`] as a person would make it to the source.
+
+use std::fmt;
+
+use crate::probe::is_initialiser;
+use crate::program::{
+    Atomicity, ClassId, ClassKind, Expr, Function, FunctionId, Language, LocalId, Method, Name,
+    Node, Ownership, Program, Property, Semantics, Stmt, StmtKind, Storage, Type, Variable,
+};
+
+/// One change to how a property is declared or used. It displays as a word or two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// Declares it `atomic`.
+    Atomic,
+    /// Declares it `strong`, `copy` or `weak`.
+    Keep(Semantics),
+    /// Uses its accessors wherever the code goes straight to its ivar.
+    Accessors,
+    /// Holds a recursive lock for the whole of each accessor.
+    Lock,
+    /// Reads it once into a local, where the code tests it and then reads it again.
+    ReadOnce,
+    /// Has the blocks that are stored in it capture their owner weakly.
+    WeakCapture,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Atomic => "atomic",
+            Self::Keep(Semantics::Weak) => "weak",
+            Self::Keep(Semantics::Copy) => "copy",
+            Self::Keep(_) => "strong",
+            Self::Accessors => "accessors",
+            Self::Lock => "lock",
+            Self::ReadOnce => "read once",
+            Self::WeakCapture => "weak capture",
+        })
+    }
+}
+
+/// A property, within one program.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub(super) class: ClassId,
+    index: usize,
+}
+
+impl Site {
+    /// The property that findings call `name`.
+    pub(super) fn named(program: &Program, name: &str) -> Option<Self> {
+        let (class, name) = name.rsplit_once('.')?;
+        let class = program.class_named(class)?;
+        let index = program[class].properties.iter().position(|property| property.name == name)?;
+        Some(Self { class, index })
+    }
+
+    pub(super) fn property(self, program: &Program) -> &Property {
+        &program[self.class].properties[self.index]
+    }
+
+    pub(super) fn accessors(self, program: &Program) -> [Option<Method>; 2] {
+        program[self.class].accessors(self.property(program))
+    }
+
+    pub(super) fn has_synthesized_accessor(self, program: &Program) -> bool {
+        let synthesized = |method| matches!(method, Some(Method::Getter(_) | Method::Setter(_)));
+        self.accessors(program).into_iter().any(synthesized)
+    }
+}
+
+impl Change {
+    /// Makes the change, and tells whether there was anything to change.
+    pub(super) fn apply(self, program: &mut Program, site: Site) -> bool {
+        match self {
+            Self::Atomic => make_atomic(program, site),
+            Self::Keep(semantics) => keep(program, site, semantics),
+            Self::Accessors => use_accessors(program, site),
+            Self::Lock => lock(program, site),
+            Self::ReadOnce => read_once(program, site),
+            Self::WeakCapture => capture_weakly(program, site),
+        }
+    }
+}
+
+fn make_atomic(program: &mut Program, site: Site) -> bool {
+    // Swift has no such attribute, and it does nothing to hand-written accessors.
+    if program[site.class].language == Language::Swift || !site.has_synthesized_accessor(program) {
+        return false;
+    }
+    let atomicity = &mut program[site.class].properties[site.index].atomicity;
+    std::mem::replace(atomicity, Atomicity::Atomic) != Atomicity::Atomic
+}
+
+fn keep(program: &mut Program, site: Site, semantics: Semantics) -> bool {
+    let property = site.property(program);
+    let (language, storage) = (program[site.class].language, property.storage);
+    let allowed = match (&property.ty, semantics) {
+        (_, Semantics::Copy) if language == Language::Swift => false,
+        (_, Semantics::Weak) if language == Language::ObjCManual => false,
+        (Type::Block, _) => semantics == Semantics::Copy,
+        (ty, _) => matches!(ty, Type::Object(_)),
+    };
+    if !allowed || property.semantics == semantics {
+        return false;
+    }
+    let variable = match storage {
+        Some(Storage::Ivar(index)) => &mut program[site.class].ivars[index],
+        Some(Storage::Global(global)) => &mut program[global].variable,
+        None => return false,
+    };
+    variable.ownership = semantics.ownership();
+    program[site.class].properties[site.index].semantics = semantics;
+    true
+}
+
+fn walk(function: &mut Function, mut visit: impl FnMut(Node)) {
+    function.body.iter_mut().for_each(|stmt| stmt.walk(&mut visit));
+}
+
+fn use_accessors(program: &mut Program, site: Site) -> bool {
+    let (class, property) = (&program[site.class], site.property(program));
+    let Some(Storage::Ivar(ivar)) = property.storage else { return false };
+    // Without ARC the code counts references around the ivar, and would count them twice.
+    if class.language != Language::ObjC {
+        return false;
+    }
+    let (ivar, name) = (class.ivars[ivar].name.clone(), property.name.clone());
+    let writable = site.accessors(program)[1].is_some();
+
+    // Accessors, initialisers and `dealloc` are where the ivar belongs.
+    let mut entitled = Vec::new();
+    for (selector, method) in program.classes.iter().flat_map(|class| &class.methods) {
+        let accessor = [&property.getter, &property.setter].contains(&selector);
+        if let Method::Function(id) = method
+            && (accessor || is_initialiser(selector) || selector == "dealloc")
+        {
+            entitled.push(program[*id].span);
+        }
+    }
+    let sees_ivar = |function: &Function| {
+        let mut classes = function.class.into_iter().flat_map(|class| program.ancestry(class));
+        classes.any(|class| class == site.class) && !entitled.contains(&function.span)
+    };
+    let users: Vec<bool> = program.functions.iter().map(sees_ivar).collect();
+
+    let (mut changed, mut compiles) = (false, true);
+    for (function, _) in program.functions.iter_mut().zip(users).filter(|(_, uses)| *uses) {
+        let is_ours = |place: &Expr| matches!(place, Expr::Member(_, member) if *member == name);
+        walk(function, |node| match node {
+            Node::Expr(Expr::AddressOf(place)) => compiles &= !is_ours(place),
+            Node::Expr(Expr::Assign(place, _) | Expr::Update { place, .. }) => {
+                compiles &= writable || !is_ours(place);
+            }
+            Node::Expr(expr) => {
+                if let Expr::Field(object, field) = expr
+                    && *field == ivar
+                {
+                    *expr = Expr::Member(object.clone(), name.clone());
+                    changed = true;
+                }
+            }
+            Node::Stmt(_) => {}
+        });
+    }
+    changed && compiles
+}
+
+/// Moves each accessor to a selector that nothing else can spell, and calls it under the lock.
+fn lock(program: &mut Program, site: Site) -> bool {
+    let (class, property) = (&program[site.class], site.property(program).clone());
+    if class.kind != ClassKind::Reference {
+        return false;
+    }
+    let language = if class.language == Language::Swift { Language::Swift } else { Language::ObjC };
+    let accessors = site.accessors(program);
+    for (method, selector) in accessors.into_iter().zip([&property.getter, &property.setter]) {
+        let Some(method) = method else { continue };
+        let inner: Name = format!("{} {selector}", program[site.class].name).into();
+        let mut wrapper = Function { language, class: Some(site.class), ..Function::default() };
+        let this = Expr::Local(wrapper.add_local(Variable::new("self", Type::Any)));
+        let call = if *selector == property.setter {
+            let value = wrapper.add_local(Variable::new("value", property.ty.clone()));
+            StmtKind::Expr(this.clone().send(inner.clone(), [Expr::Local(value)]))
+        } else {
+            wrapper.returns = property.ty.clone();
+            StmtKind::Return(Some(this.clone().send(inner.clone(), [])))
+        };
+        wrapper.parameters = wrapper.locals.len();
+        wrapper.body = vec![StmtKind::Synchronized(this, vec![call.into()]).into()];
+
+        let wrapper = Method::Function(program.add_function(wrapper));
+        let class = &mut program[site.class];
+        let methods = if property.is_class { &mut class.class_methods } else { &mut class.methods };
+        methods.extend([(inner, method), (selector.clone(), wrapper)]);
+    }
+    accessors.iter().any(Option::is_some)
+}
+
+/// `if (a.p) a.p();` becomes `{ id p = a.p; if (p) p(); }`.
+fn read_once(program: &mut Program, site: Site) -> bool {
+    let Property { name, ty, .. } = site.property(program).clone();
+    let mut changed = false;
+    for function in &mut program.functions {
+        let mut locals = std::mem::take(&mut function.locals);
+        walk(function, |node| {
+            let Node::Stmt(stmt) = node else { return };
+            let StmtKind::If(condition, ..) = &mut stmt.kind else { return };
+            let mut tested = None;
+            condition.walk(&mut |node| {
+                if let Node::Expr(expr) = node
+                    && matches!(expr, Expr::Member(_, member) if *member == name)
+                {
+                    tested.get_or_insert(expr.clone());
+                }
+            });
+            let Some(tested) = tested else { return };
+
+            let local = LocalId(locals.len() as u32);
+            let (mut edited, mut reads, mut writes) = (stmt.clone(), 0, false);
+            edited.walk(&mut |node| match node {
+                Node::Expr(expr) if *expr == tested => {
+                    *expr = Expr::Local(local);
+                    reads += 1;
+                }
+                // `a.p = nil` after the call must still reach the property.
+                Node::Expr(Expr::Assign(place, _)) if **place == Expr::Local(local) => {
+                    **place = tested.clone();
+                    reads -= 1;
+                }
+                Node::Expr(Expr::Update { place, .. }) => writes |= **place == Expr::Local(local),
+                _ => {}
+            });
+            if reads > 1 && !writes {
+                locals.push(Variable::new(name.clone(), ty.clone()));
+                let read = Stmt { kind: StmtKind::Declare(local, Some(tested)), span: stmt.span };
+                stmt.kind = StmtKind::Scope(None, vec![read, edited]);
+                changed = true;
+            }
+        });
+        function.locals = locals;
+    }
+    changed
+}
+
+/// In `a.p = ^{ … a … }`, the block captures a weak copy of `a`.
+fn capture_weakly(program: &mut Program, site: Site) -> bool {
+    let (class, property) = (&program[site.class], site.property(program));
+    let mut names = vec![property.name.clone()];
+    if let Some(Storage::Ivar(ivar)) = property.storage {
+        names.push(class.ivars[ivar].name.clone());
+    }
+
+    let mut captured: Vec<(FunctionId, LocalId)> = Vec::new();
+    for function in program.functions.iter_mut().filter(|f| f.language != Language::ObjCManual) {
+        let mut locals = std::mem::take(&mut function.locals);
+        walk(function, |node| {
+            if let Node::Expr(Expr::Assign(place, value)) = node
+                && let Expr::Member(owner, name) | Expr::Field(owner, name) = &**place
+                && names.contains(name)
+                && let Expr::Local(owner) = **owner
+                && let Expr::Block(block, captures) = &mut **value
+                && let Some(capture) = captures.iter_mut().find(|capture| capture.outer == owner)
+            {
+                capture.outer = LocalId(locals.len() as u32);
+                locals.push(weakened(&locals[owner.0 as usize]));
+                captured.push((*block, capture.inner));
+                let weak = StmtKind::Declare(capture.outer, Some(Expr::Local(owner)));
+                **value = Expr::Sequence(vec![weak.into()], value.clone());
+            }
+        });
+        function.locals = locals;
+    }
+    for &(block, local) in &captured {
+        weaken_capture(program, block, local);
+    }
+    !captured.is_empty()
+}
+
+fn weakened(variable: &Variable) -> Variable {
+    Variable { ownership: Ownership::Weak, ..variable.clone() }
+}
+
+/// A capture is declared as its source is, so the blocks within `block` follow suit.
+fn weaken_capture(program: &mut Program, block: FunctionId, local: LocalId) {
+    let variable = &mut program[block].locals[local.0 as usize];
+    *variable = weakened(variable);
+    let mut nested = Vec::new();
+    walk(&mut program[block], |node| {
+        if let Node::Expr(Expr::Block(inner, captures)) = node {
+            let captures = captures.iter().filter(|capture| capture.outer == local);
+            nested.extend(captures.map(|capture| (*inner, capture.inner)));
+        }
+    });
+    for (block, local) in nested {
+        weaken_capture(program, block, local);
+    }
+}
