@@ -1,0 +1,37 @@
+// A barrier on a global queue is an ordinary block.
+// expect: use-after-release
+// allow: data-race over-release leak
+#import "../Support.h"
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    dispatch_queue_t _queue;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        _queue = GlobalQueue();
+    }
+    return self;
+}
+- (Token *)token {
+    __block Token *token;
+    dispatch_sync(_queue, ^{ token = self->_token; });
+    return token;
+}
+- (void)setToken:(Token *)token {
+    dispatch_barrier_sync(_queue, ^{ _token = token; });
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}

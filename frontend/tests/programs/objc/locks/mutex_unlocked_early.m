@@ -1,0 +1,41 @@
+// The getter unlocks before it retains.
+// expect: use-after-release
+// allow: data-race over-release leak
+#import "../Support.h"
+#import <pthread.h>
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    pthread_mutex_t _mutex;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        pthread_mutex_init(&_mutex, NULL);
+    }
+    return self;
+}
+- (Token *)token {
+    pthread_mutex_lock(&_mutex);
+    __unsafe_unretained Token *token = _token;
+    pthread_mutex_unlock(&_mutex);
+    return token;
+}
+- (void)setToken:(Token *)token {
+    pthread_mutex_lock(&_mutex);
+    _token = token;
+    pthread_mutex_unlock(&_mutex);
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}

@@ -1,0 +1,37 @@
+// Only the setter takes the lock.
+// expect: use-after-release
+// allow: data-race over-release leak
+#import "../Support.h"
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    NSRecursiveLock *_lock;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        _lock = [NSRecursiveLock new];
+    }
+    return self;
+}
+- (Token *)token {
+    return _token;
+}
+- (void)setToken:(Token *)token {
+    [_lock lock];
+    _token = token;
+    [_lock unlock];
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}

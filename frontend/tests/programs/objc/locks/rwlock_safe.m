@@ -1,0 +1,40 @@
+// Readers share the lock, and the writer holds it alone.
+// expect: safe
+#import "../Support.h"
+#import <pthread.h>
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    pthread_rwlock_t _lock;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        pthread_rwlock_init(&_lock, NULL);
+    }
+    return self;
+}
+- (Token *)token {
+    pthread_rwlock_rdlock(&_lock);
+    Token *token = _token;
+    pthread_rwlock_unlock(&_lock);
+    return token;
+}
+- (void)setToken:(Token *)token {
+    pthread_rwlock_wrlock(&_lock);
+    _token = token;
+    pthread_rwlock_unlock(&_lock);
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}

@@ -1,0 +1,42 @@
+// A semaphore of one is a lock.
+// expect: safe
+#import "../Support.h"
+
+#define LOCK(lock) dispatch_semaphore_wait(lock, DISPATCH_TIME_FOREVER)
+#define UNLOCK(lock) dispatch_semaphore_signal(lock)
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    dispatch_semaphore_t _lock;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        _lock = dispatch_semaphore_create(1);
+    }
+    return self;
+}
+- (Token *)token {
+    LOCK(_lock);
+    Token *token = _token;
+    UNLOCK(_lock);
+    return token;
+}
+- (void)setToken:(Token *)token {
+    LOCK(_lock);
+    _token = token;
+    UNLOCK(_lock);
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}

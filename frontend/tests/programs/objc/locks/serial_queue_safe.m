@@ -1,0 +1,36 @@
+// Writes are queued, and reads wait their turn.
+// expect: safe
+#import "../Support.h"
+
+@interface Session : NSObject
+@property (nonatomic, strong) Token *token;
+@end
+
+@implementation Session {
+    Token *_token;
+    dispatch_queue_t _queue;
+}
+- (instancetype)init {
+    if ((self = [super init])) {
+        _queue = dispatch_queue_create("session", DISPATCH_QUEUE_SERIAL);
+    }
+    return self;
+}
+- (Token *)token {
+    __block Token *token;
+    dispatch_sync(_queue, ^{ token = self->_token; });
+    return token;
+}
+- (void)setToken:(Token *)token {
+    dispatch_async(_queue, ^{ self->_token = token; });
+}
+@end
+
+int main(void) {
+    @autoreleasepool {
+        Session *session = [Session new];
+        session.token = [Token new];
+        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
+    }
+    return 0;
+}
