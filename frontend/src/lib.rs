@@ -10,6 +10,7 @@
 //! ```
 
 mod error;
+pub mod fuzz;
 mod input;
 mod objc;
 mod pragma;

@@ -1,11 +1,13 @@
 //! Finds lifetime and locking bugs in property programs and their accessors.
 
 mod accessors;
+pub mod audit;
 mod coverage;
 pub mod engine;
 pub mod faults;
 mod finding;
 pub mod fixes;
+pub mod fuzz;
 pub mod generate;
 mod machine;
 mod oracles;

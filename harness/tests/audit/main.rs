@@ -1,0 +1,4 @@
+//! Generated programs, the seeded faults, and the audits that bring them together.
+
+mod audits;
+mod generate;
