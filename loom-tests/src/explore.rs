@@ -26,6 +26,11 @@ pub fn fail(kind: Kind) -> ! {
     panic::resume_unwind(Box::new(Failure::Found(kind)))
 }
 
+/// Ends the exploration with [`Failure::Capped`].
+pub(crate) fn give_up() -> ! {
+    panic::resume_unwind(Box::new(Failure::Capped))
+}
+
 /// How to explore a model.
 #[derive(Clone, Copy, Debug)]
 pub struct Explorer {
@@ -61,7 +66,7 @@ impl Explorer {
         builder.max_permutations = None;
         builder.max_duration = None;
         builder.checkpoint_file = None;
-        builder.max_branches = 4_000;
+        builder.max_branches = 10_000;
         builder.preemption_bound = self.preemptions;
 
         let outcomes = Arc::new(Mutex::new(Outcomes::new()));
@@ -71,7 +76,7 @@ impl Explorer {
             let mut tally = tally.lock().expect("nothing runs after a panic");
             *tally.entry(outcome).or_default() += 1;
             if tally.values().sum::<usize>() >= self.max_executions {
-                panic::resume_unwind(Box::new(Failure::Capped));
+                give_up();
             }
         };
         panic::catch_unwind(AssertUnwindSafe(|| builder.check(execution))).map_err(classify)?;

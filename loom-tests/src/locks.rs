@@ -39,9 +39,10 @@ impl RawLock for Production {
 }
 
 /// loom's own mutex, whose waiters block, so that loom can see a deadlock.
+#[derive(Default)]
 pub struct Blocking {
     mutex: Mutex<()>,
-    /// Only `release` drops it. After a panic, unlocking would panic again and abort.
+    /// Only `unlock` drops it. After a panic, unlocking would panic again and abort.
     guard: Cell<Option<ManuallyDrop<MutexGuard<'static, ()>>>>,
 }
 
@@ -51,19 +52,29 @@ unsafe impl Send for Blocking {}
 // SAFETY: likewise.
 unsafe impl Sync for Blocking {}
 
-impl RawLock for Blocking {
-    fn new(_: &Loom<Self>) -> Self {
-        Self { mutex: Mutex::new(()), guard: Cell::new(None) }
-    }
-
-    fn acquire(&self, _: &Loom<Self>) {
+impl Blocking {
+    pub(crate) fn lock(&self) {
         let guard = self.mutex.lock().expect("no guard is dropped in a panic");
-        // SAFETY: every holder borrows the lock, so it stays where it is until `release`.
+        // SAFETY: every holder borrows the lock, so it stays where it is until `unlock`.
         let guard = unsafe { mem::transmute::<MutexGuard<'_, ()>, MutexGuard<'static, ()>>(guard) };
         self.guard.set(Some(ManuallyDrop::new(guard)));
     }
 
-    fn release(&self, _: &Loom<Self>) {
+    pub(crate) fn unlock(&self) {
         drop(ManuallyDrop::into_inner(self.guard.take().expect("the lock is held")));
+    }
+}
+
+impl RawLock for Blocking {
+    fn new(_: &Loom<Self>) -> Self {
+        Self::default()
+    }
+
+    fn acquire(&self, _: &Loom<Self>) {
+        self.lock();
+    }
+
+    fn release(&self, _: &Loom<Self>) {
+        self.unlock();
     }
 }

@@ -55,7 +55,7 @@ impl Word {
 }
 
 /// Makes `access` one step with the access before it.
-fn without_switching<T>(access: impl FnOnce() -> T) -> T {
+pub(crate) fn without_switching<T>(access: impl FnOnce() -> T) -> T {
     loom::stop_exploring();
     let result = access();
     loom::explore();
