@@ -59,6 +59,9 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// The lines printed.
     pub output: Vec<String>,
+    /// Whether it was given up at a loop that waits for what has since happened. Another
+    /// interleaving goes on from there, so its output is only the start of one.
+    pub is_abandoned: bool,
     /// What was cut short or assumed.
     pub gaps: Vec<Gap>,
     /// The first construct that could not be run.

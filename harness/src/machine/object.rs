@@ -92,13 +92,15 @@ pub(crate) enum Body {
     Opaque,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Closure {
     pub(crate) function: FunctionId,
     pub(crate) captures: Vec<Captured>,
+    /// It is a literal without ARC, which retains no object until it is copied.
+    pub(crate) is_on_stack: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Captured {
     pub(crate) local: LocalId,
     /// The variable's value, or its box.

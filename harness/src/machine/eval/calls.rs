@@ -10,7 +10,7 @@ use crate::Kind;
 use crate::machine::layout::VariableId;
 use crate::machine::lifetime::Use;
 use crate::machine::memory::Slot;
-use crate::machine::object::{Body, Captured, Closure};
+use crate::machine::object::{Body, Captured, Closure, Object};
 use crate::machine::reporting::Blame;
 use crate::machine::thread::Flow;
 use crate::machine::value::{Reply, Value};
@@ -196,9 +196,9 @@ impl Thread<'_> {
             || function.name.clone(),
             || {
                 let result = self.full_expression(body)?;
-                (0..function.locals.len() as u32)
-                    .rev()
-                    .try_for_each(|local| self.end_local(LocalId(local)))?;
+                // Past the function's own locals are the blocks on its stack.
+                let count = self.locals.borrow().len() - locals;
+                (0..count as u32).rev().try_for_each(|local| self.end_local(LocalId(local)))?;
                 Ok(result)
             },
         )?;
@@ -245,8 +245,40 @@ impl Thread<'_> {
         let captures =
             captures.iter().map(|&capture| self.capture(capture)).collect::<Flow<_>>()?;
         let name = if self.language() == Language::Swift { "closure" } else { "block" };
-        let id = self.new_object(name, Body::Block(Arc::new(Closure { function, captures })))?;
-        Ok(Reply::Owned(Value::Object(id)))
+        let closure = Closure { function, captures, is_on_stack: !self.counts_references() };
+        let id = self.new_object(name, Body::Block(Arc::new(closure)))?;
+        if self.counts_references() {
+            return Ok(Reply::Owned(Value::Object(id)));
+        }
+        // Without ARC a literal is on the stack, and goes when its function returns.
+        self.locals.borrow_mut().push(Local { value: Value::Object(id), hold: Hold::Owned });
+        Ok(Reply::Borrowed(Value::Object(id)))
+    }
+
+    /// `Block_copy`: retains `block`, or if it is on the stack, makes one that owns its captures.
+    pub(crate) fn copy_block(&self, block: &Value) -> Flow<Value> {
+        let Some(Closure { function, mut captures, .. }) = self.stack_block(block) else {
+            return self.take(Reply::Borrowed(block.clone()));
+        };
+        for capture in &mut captures {
+            let variable = &self.program[VariableId::Local(function, capture.local)];
+            capture.is_retained |= variable.ownership == Ownership::Strong;
+            if capture.is_retained {
+                self.retain_value(&capture.value)?;
+            }
+        }
+        let closure = Closure { function, captures, is_on_stack: false };
+        self.new_object("block", Body::Block(Arc::new(closure))).map(Value::Object)
+    }
+
+    pub(super) fn stack_block(&self, block: &Value) -> Option<Closure> {
+        let Value::Object(id) = *block else { return None };
+        match self.state().object(id)? {
+            Object { body: Body::Block(closure), died: None, .. } if closure.is_on_stack => {
+                Some((**closure).clone())
+            }
+            _ => None,
+        }
     }
 
     fn capture(&self, Capture { outer, inner }: Capture) -> Flow<Captured> {
@@ -269,7 +301,8 @@ impl Thread<'_> {
             })?;
             return Ok(Captured { local: inner, value: Value::Object(copy), is_retained: true });
         };
-        let is_retained = is_boxed(variable) || variable.ownership == Ownership::Strong;
+        let is_retained = is_boxed(variable)
+            || variable.ownership == Ownership::Strong && self.counts_references();
         if is_retained {
             self.retain_value(&value)?;
         }

@@ -138,6 +138,9 @@ impl Thread<'_> {
     /// Takes a reference to a library call's argument. A block literal's own is taken over, as its
     /// caller never shares the copy that `Block_copy` makes.
     pub(crate) fn adopt(&self, value: &Value) -> Flow<Value> {
+        if self.stack_block(value).is_some() {
+            return self.copy_block(value);
+        }
         let temporary = self.last_temporary(value, self.frame.get().temporaries);
         self.own(Operand { value: value.clone(), temporary })
     }

@@ -178,6 +178,24 @@ impl Thread<'_> {
             {
                 Ok(Place::Field(base, self.position(class, &index)?))
             }
+            // An array that is passed to a function is a pointer to the whole of it.
+            Value::Pointer(slot) => {
+                self.use_object(slot.owner, Use::Ivar(&self.program[slot.variable].name))?;
+                match *self.type_of(**slot) {
+                    Type::Struct(class) if self.subject.ivar(class, "0").is_some() => Ok(
+                        Place::Slot(self.field_slot(**slot, class, self.position(class, &index)?)),
+                    ),
+                    _ if index == Value::Int(0) => Ok(Place::Slot(**slot)),
+                    _ => Err(self.unsupported("pointer arithmetic")),
+                }
+            }
+            Value::Text(text)
+                if let Value::Int(index) = index
+                    && self.language() != Language::Swift =>
+            {
+                let byte = text.as_bytes().get(index as usize).copied().unwrap_or(0);
+                Ok(Place::Value(Value::Int(byte.into())))
+            }
             _ => Ok(Place::Element(base, index)),
         }
     }

@@ -68,6 +68,15 @@ pub(super) fn call(call: &Call) -> Answer {
             thread.once(call.variable(0)?, || thread.discard(thread.invoke(&call[1], &[])?))?
         }
         "apply" => call.apply()?,
+        "assert_queue" | "assert_queue_not" if let Some(queue) = call.queue(&call[0])? => {
+            if thread.is_holding(queue) != (name == "assert_queue") {
+                return Err(thread.crash(
+                    Kind::Assertion,
+                    Blame::LastRead,
+                    format_args!("`{}` fails", call.name),
+                ));
+            }
+        }
         _ => return Ok(None),
     }
     Ok(Some(Reply::NIL))

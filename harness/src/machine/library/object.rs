@@ -50,7 +50,7 @@ pub(super) fn call(call: &Call) -> Answer {
             thread.retain_value(value)?;
             Reply::Borrowed(value.clone())
         }
-        "Block_copy" | "_Block_copy" => Reply::Owned(thread.take(Reply::Borrowed(value.clone()))?),
+        "Block_copy" | "_Block_copy" => Reply::Owned(thread.copy_block(value)?),
         "objc_release" | "CFRelease" | "dispatch_release" | "Block_release" | "_Block_release" => {
             thread.release_value(value)?;
             Reply::NIL
@@ -128,7 +128,7 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
         (Value::Object(_), "copy") => forward("copyWithZone:", &[Value::Nil])?,
         (Value::Object(_), "mutableCopy") => forward("mutableCopyWithZone:", &[Value::Nil])?,
         (_, "copy" | "copyWithZone:") if copies_as_itself(thread, this) => {
-            Reply::Owned(thread.take(itself())?)
+            Reply::Owned(thread.copy_block(this)?)
         }
 
         (Value::Class(_) | Value::External(_), "class") => itself(),

@@ -54,6 +54,14 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
         ))))
     };
     let selector = |index: usize| name_in(&call[index]).cloned().unwrap_or_default();
+    let lifetime =
+        || thread.implicit_gate(Owner::Named(thread.name_of(this).into()), GateKind::Group);
+    let is_started = || match *this {
+        Value::Object(id) if let Body::Thread(work) = &thread.state().object(id)?.body => {
+            Some(work.is_none())
+        }
+        _ => None,
+    };
     match (class, call.name) {
         ("NSThread", "detachNewThreadWithBlock:") => thread.spawn(block()?.into())?,
         ("NSThread", "detachNewThreadSelector:toTarget:withObject:") => {
@@ -105,7 +113,11 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
                     format_args!("{} is started twice", thread.name_of(this)),
                 )
             };
-            thread.spawn(work.ok_or_else(started_twice)?.into())?;
+            let work = work.ok_or_else(started_twice)?;
+            thread.spawn(Task { group: Some(lifetime()), ..work.into() })?;
+        }
+        (_, "isFinished" | "finished") if let Some(is_started) = is_started() => {
+            return Ok(Some((is_started && thread.await_group(lifetime(), true)?).into()));
         }
         _ => return Ok(None),
     }
