@@ -13,11 +13,8 @@ use std::sync::LazyLock;
 use locktwo_harness::program::Program;
 
 use crate::input::Files;
-use crate::{Error, Options};
+use crate::{Error, ErrorKind, Options};
 use parse::Refusal;
-
-/// Room for the deepest nesting that is allowed, whatever stack the caller has.
-const STACK_BYTES: usize = 128 << 20;
 
 static PRELUDE: LazyLock<Vec<ast::Stmt>> = LazyLock::new(|| {
     let parts = [
@@ -41,18 +38,14 @@ pub(crate) fn lower(
         let parsed = parse::parse(&files[file].text, Some(file), &options.defines);
         parsed.map_err(|Refusal(bytes, kind)| files[file].error(bytes, kind))
     };
-    let read = || {
-        let sources: Vec<_> = given.iter().map(parse).collect::<Result<_, _>>()?;
-        lower::lower(files, &PRELUDE, &sources, program).map_err(|(span, kind)| {
-            let file = &files[if span.line == 0 { given[0] } else { span.file }];
-            let before = file.text.split_inclusive('\n').take(span.line.saturating_sub(1) as usize);
-            let rest = file.text[before.map(str::len).sum()..].trim_start();
-            file.error(file.text.len() - rest.len()..file.text.len(), kind)
-        })
-    };
-    std::thread::scope(|scope| {
-        let reader = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read);
-        let outcome = reader.expect("the system can start a thread").join();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let sources: Vec<_> = given.iter().map(parse).collect::<Result<_, _>>()?;
+    if program.classes.is_empty() && program.main.is_none() && sources.iter().all(Vec::is_empty) {
+        return Err(Error::in_file(&files[given[0]].name, ErrorKind::NothingToCheck));
+    }
+    lower::lower(files, &PRELUDE, &sources, program).map_err(|(span, kind)| {
+        let file = &files[if span.line == 0 { given[0] } else { span.file }];
+        let before = file.text.split_inclusive('\n').take(span.line.saturating_sub(1) as usize);
+        let rest = file.text[before.map(str::len).sum()..].trim_start();
+        file.error(file.text.len() - rest.len()..file.text.len(), kind)
     })
 }

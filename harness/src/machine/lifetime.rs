@@ -60,6 +60,7 @@ impl Thread<'_> {
             || match &body {
                 Body::Instance(class) => self.subject.method(*class, false, "dealloc").is_some(),
                 Body::Container(container) => container.contents.can_hold_objects(),
+                Body::Buffer(buffer) => buffer.items.iter().any(Value::is_counted),
                 Body::Block(_) | Body::Thread(_) => true,
                 _ => false,
             };
@@ -365,9 +366,7 @@ impl Thread<'_> {
     /// Runs `body` in an autorelease pool of its own.
     pub(super) fn with_pool<T>(&self, body: impl FnOnce() -> Flow<T>) -> Flow<T> {
         let mark = self.pool.borrow().len();
-        let result = body()?;
-        self.drain_pool(mark)?;
-        Ok(result)
+        self.finally(body(), || self.drain_pool(mark))
     }
 
     /// Releases what has been autoreleased since the pool had `mark` entries.

@@ -8,6 +8,7 @@ use smol_str::format_smolstr;
 
 use super::containers::Container;
 use super::layout::VariableId;
+use super::library::Buffer;
 use super::sync::{GateId, Work};
 use super::value::Value;
 use crate::engine::{Cell, ThreadId};
@@ -84,6 +85,8 @@ pub(crate) enum Body {
     Box(VariableId),
     Block(Arc<Closure>),
     Container(Container),
+    /// The storage of a Swift array, set or dictionary.
+    Buffer(Buffer),
     /// A lock, a queue, a group or a semaphore.
     Gate(GateId),
     /// An `NSThread`, with its work until it starts.
@@ -116,6 +119,7 @@ impl Body {
                 retained.map(|capture| capture.value.clone()).collect()
             }
             Self::Container(container) => container.contents.values().cloned().collect(),
+            Self::Buffer(buffer) => buffer.items.to_vec(),
             Self::Thread(work) => work.iter().flat_map(Work::values).cloned().collect(),
             _ => Vec::new(),
         }

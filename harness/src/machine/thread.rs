@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use locktwo_runtime::{Id, Runtime, WeakTable};
 
 use super::entry_points::Entered;
-use super::eval::{Activity, Frame, Local, Temporary};
+use super::eval::{Activity, Errors, Frame, Local, Temporary};
 use super::state::State;
 use super::sync::Status;
 use super::{Machine, STACK_BYTES, Subject};
@@ -22,7 +22,7 @@ const STEP_LIMIT: &str = "100,000 steps";
 /// Room for whatever runs between two checks of the stack.
 const STACK_MARGIN: usize = 512 << 10;
 
-/// The result of running code. After an error the thread only unwinds, and does nothing more.
+/// The result of running code. After a halt the thread only unwinds, and does nothing more.
 pub(crate) type Flow<T> = Result<T, Halted>;
 
 /// The thread that an accessor runs on.
@@ -54,6 +54,7 @@ pub struct Thread<'a> {
     pub(super) dying: RefCell<Vec<Id>>,
     pub(super) entered: Cell<Option<Entered>>,
     pub(super) activity: Activity,
+    pub(super) errors: RefCell<Errors>,
 
     /// The last ivar or global that it read, to blame for a trap.
     pub(super) last_read: Cell<Option<SlotId>>,
@@ -99,6 +100,7 @@ impl<'a> Thread<'a> {
             dying: RefCell::default(),
             entered: Cell::new(None),
             activity: Activity::default(),
+            errors: RefCell::default(),
             last_read: Cell::new(None),
             victims: RefCell::default(),
             depth: Cell::new(0),

@@ -40,8 +40,7 @@ pub enum StmtKind {
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// `for`, `while` and `do`.
     Loop(Box<Loop>),
-    /// `for…in`: declares the local for each element of a collection or a range. Over a Swift
-    /// dictionary the element is a (key, value) tuple.
+    /// `for…in`: declares the local for each element of a Foundation collection or a range.
     ForEach(Label, LocalId, Expr, Vec<Stmt>),
     /// Leaves a loop or a scope.
     Break(Label),
@@ -51,6 +50,9 @@ pub enum StmtKind {
     Return(Option<Expr>),
     /// Runs when the enclosing scope ends.
     Defer(Vec<Stmt>),
+    /// Swift's `do` and `catch`: if the first statements call `swift_throw`, the second run with
+    /// the error in the local.
+    Catch(Vec<Stmt>, LocalId, Vec<Stmt>),
     /// `@autoreleasepool`.
     Pool(Vec<Stmt>),
     /// `@synchronized`. Nil locks nothing.

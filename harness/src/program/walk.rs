@@ -34,6 +34,10 @@ impl Stmt {
                 walk_stmts(then, visit);
                 walk_stmts(otherwise, visit);
             }
+            StmtKind::Catch(body, _, handler) => {
+                walk_stmts(body, visit);
+                walk_stmts(handler, visit);
+            }
             StmtKind::Loop(repeat) => {
                 repeat.condition.walk(visit);
                 walk_stmts(&mut repeat.body, visit);

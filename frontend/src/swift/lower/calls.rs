@@ -66,13 +66,9 @@ impl Lowering<'_> {
         if let Some(binding) = self.local(name).filter(|it| is_callable(it.ty.wrapped())) {
             return self.call_local(binding, given, expected);
         }
-        let found = self.unqualified(name, |lowering, member| {
-            let variable =
-                lowering.symbols.named(name).iter().find(|it| it.id == member.id).cloned();
-            match variable.filter(|it| it.variable().is_some()) {
-                Some(variable) => is_callable(lowering.variable_type(&variable).wrapped()),
-                None => lowering.accepts(member, &given),
-            }
+        let found = self.unqualified(name, |lowering, member| match member.variable() {
+            Some(_) => is_callable(lowering.variable_type(member).wrapped()),
+            None => lowering.accepts(member, &given),
         });
         if let Some(found) = found {
             return self.call_among(found, name, given, expected);
@@ -277,7 +273,7 @@ impl Lowering<'_> {
     pub(super) fn enum_case(&mut self, case: &Member, payload: Vec<Expr>) -> Expr {
         let Some(class) = self.class_id(case.owner) else { return self.unsupported("this case") };
         let payload = if payload.is_empty() { Expr::NIL } else { Expr::Tuple(payload) };
-        Expr::Struct(class, vec![Expr::text(case.name.clone()), payload])
+        Expr::Struct(class, vec![Expr::text(case.case_name()), payload])
     }
 
     /// Whether the member of `base` that is meant depends on the value that it has.

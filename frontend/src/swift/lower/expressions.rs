@@ -1,6 +1,6 @@
 //! Expressions: literals, collections, casts, and the way to every other kind.
 
-use locktwo_harness::program::{BinaryOp, Expr, Literal, Name};
+use locktwo_harness::program::{BinaryOp, Expr, Literal, Name, StmtKind};
 
 use super::Lowering;
 use super::frame::{conditional, is_present};
@@ -260,6 +260,11 @@ impl Lowering<'_> {
     /// `try?`, or `try!` if it is forced.
     fn attempt(&mut self, forced: bool, body: &ast::Expr, expected: &Ty) -> Operand {
         let (value, ty) = self.expr(body, expected);
-        Operand::value(value, if forced { ty } else { ty.optional() })
+        let (result, error) = (self.spill(Expr::NIL), self.hidden_local());
+        let trap = forced
+            .then(|| self.stmt(primitive("swift_trap", [Expr::text("`try!` meets an error")])));
+        let body = vec![self.stmt(result.clone().assign(value))];
+        self.run(StmtKind::Catch(body, error, Vec::from_iter(trap)));
+        Operand::value(result, if forced { ty } else { ty.optional() })
     }
 }

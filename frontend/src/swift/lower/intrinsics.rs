@@ -58,6 +58,10 @@ impl Lowering<'_> {
                 let values: Vec<_> = rest.iter().map(|it| self.expr(it, &Ty::Unknown).0).collect();
                 receiver.send(text(selector)?.clone(), values)
             }
+            ("swift_declares_equality", []) if is_prelude => {
+                let mut operators = self.symbols.named("==").iter();
+                Expr::Literal(Literal::Bool(operators.any(|operator| !operator.context.prelude)))
+            }
             ("swift_pool", [value]) if is_prelude => {
                 let (result, value) = (self.spill(Expr::NIL), self.expr(value, &Ty::Unknown).0);
                 self.run(StmtKind::Pool(vec![self.stmt(result.clone().assign(value))]));
@@ -71,7 +75,7 @@ impl Lowering<'_> {
     fn assertion(&mut self, condition: Expr, function: &str, message: Option<&ast::Expr>) -> Expr {
         let span = self.frame.span;
         let source = || {
-            let line = self.files[span.file].text.lines().nth(span.line.checked_sub(1)? as usize)?;
+            let line = self.lines[span.file as usize].get(span.line.checked_sub(1)? as usize)?;
             Some(line.trim().chars().take(QUOTED_CHARACTERS).collect())
         };
         let shown = message.and_then(text).cloned().or_else(source).unwrap_or(function.into());

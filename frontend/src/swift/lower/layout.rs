@@ -1,6 +1,6 @@
 //! How values are stored: in the model, and in bytes as `MemoryLayout` tells.
 
-use locktwo_harness::program::{ClassId, Language, Type};
+use locktwo_harness::program::{ClassId, ClassKind, Language, Type};
 use locktwo_runtime::swift::Layout;
 use rustc_hash::FxHashMap;
 
@@ -50,7 +50,10 @@ impl Lowering<'_> {
         let mut known = FxHashMap::default();
         for id in (0..self.program.classes.len() as u32).map(ClassId) {
             let class = &self.program[id];
-            if class.language == Language::Swift && self.words(id, 0, &mut known).is_none() {
+            if class.language == Language::Swift
+                && class.kind == ClassKind::Struct
+                && self.words(id, 0, &mut known).is_none()
+            {
                 let name = &class.name;
                 let cause = format!("`{name}` contains itself, or more than {MAX_WORDS} values");
                 return self.refuse(class.span, ErrorKind::Invalid(cause));
@@ -58,7 +61,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The words of a class's ivars, and how deep its structs go.
+    /// The words of a struct, and how deep its structs go.
     fn words(
         &self,
         id: ClassId,

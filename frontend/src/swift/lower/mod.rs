@@ -52,7 +52,8 @@ enum Job {
 }
 
 struct Lowering<'a> {
-    files: &'a Files,
+    /// The lines of each file, for assertions to quote.
+    lines: Vec<Vec<&'a str>>,
     program: &'a mut Program,
     symbols: Symbols,
     /// The function being lowered, and those around it if it is a closure.
@@ -135,7 +136,7 @@ impl<'a> Lowering<'a> {
             depth: 0,
             fuel: PRELUDE_FUEL + FUEL_PER_BYTE * bytes,
             refusal: None,
-            files,
+            lines: files.ids().map(|file| files[file].text.lines().collect()).collect(),
             program,
         }
     }

@@ -70,7 +70,7 @@ impl Lowering<'_> {
     pub(super) fn unqualified(
         &mut self,
         name: &str,
-        suits: impl Fn(&mut Self, &Member) -> bool,
+        suits: impl Fn(&mut Self, &Rc<Member>) -> bool,
     ) -> Option<Candidates> {
         let context = self.frame.context.clone();
         for scope in self.symbols.scopes(&context) {

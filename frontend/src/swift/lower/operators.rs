@@ -165,7 +165,11 @@ impl Lowering<'_> {
             let bounds = vec![start, end, Expr::Literal(Literal::Bool(is_closed))];
             return Operand::value(Expr::Struct(class, bounds), Ty::Nominal(id, vec![other]));
         }
-        let range = primitive("swift_range", [start, end, Expr::int(is_closed.into())]);
+        let range = if is_closed {
+            primitive("swift_closed_range", [start, end])
+        } else {
+            start.binary(BinaryOp::Range, end)
+        };
         Operand::value(range, self.standard("Range", [self.standard("Int", [])]))
     }
 

@@ -164,7 +164,8 @@ impl Lowering<'_> {
             (false, true) => is_present(subject.clone()),
             (false, false) => self.type_test(subject.clone(), &self.self_type(case.owner)),
         };
-        let is_case = subject.clone().field(CASE).binary(BinaryOp::Equal, Expr::text(name.clone()));
+        let is_case =
+            subject.clone().field(CASE).binary(BinaryOp::Equal, Expr::text(case.case_name()));
         let bindings = self.bindings(owner);
         let declared = self.signature(case);
         let types: Vec<_> = declared.parameters.iter().map(|ty| ty.substitute(&bindings)).collect();

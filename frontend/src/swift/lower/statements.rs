@@ -6,6 +6,7 @@ use locktwo_harness::program::{
     BinaryOp, Expr, Label, Literal, LocalId, Loop, LoopKind, Name, Stmt, StmtKind, Type, Variable,
 };
 
+use super::expressions::primitive;
 use super::frame::{BindingKind, Privilege, Target, TargetKind};
 use super::operators::not;
 use super::patterns::TRUE;
@@ -118,9 +119,17 @@ impl Lowering<'_> {
             }
             ast::StmtKind::For(sequence, arm) => self.for_each(name, sequence, arm),
             ast::StmtKind::Switch(subject, arms) => self.switch(name, subject, arms, yields),
-            ast::StmtKind::Do(body, _) => {
+            ast::StmtKind::Do(body, arms) => {
                 self.labelled(name, TargetKind::Block, |lowering, label| {
-                    StmtKind::Scope(Some(label), lowering.block(body, false))
+                    let body = lowering.block(body, false);
+                    StmtKind::Scope(
+                        Some(label),
+                        if arms.is_empty() {
+                            body
+                        } else {
+                            vec![lowering.catching(body, arms, label)]
+                        },
+                    )
                 })
             }
             ast::StmtKind::Labelled(name, inner) => {
@@ -147,7 +156,9 @@ impl Lowering<'_> {
             ast::StmtKind::Return(None) => {
                 StmtKind::Return(self.frame.is_initialiser.then_some(Expr::Local(LocalId(0))))
             }
-            ast::StmtKind::Throw(_) => StmtKind::Expr(self.unsupported("`throw`")),
+            ast::StmtKind::Throw(error) => {
+                StmtKind::Expr(primitive("swift_throw", [self.expr(error, &Ty::Unknown).0]))
+            }
         };
         out.push(Stmt { kind, span: stmt.span });
     }
@@ -240,21 +251,33 @@ impl Lowering<'_> {
 
     fn for_each(&mut self, name: Option<&Name>, sequence: &ast::Expr, arm: &ast::Arm) -> StmtKind {
         let (sequence, ty) = self.expr(sequence, &Ty::Unknown);
+        let (held, index) = (self.hidden_local(), self.hidden_local());
+        let count = primitive("swift_count", [Expr::Local(held)]);
+        let indices = Expr::int(0).binary(BinaryOp::Range, count);
+        let value = primitive("swift_element", [Expr::Local(held), Expr::Local(index)]);
         let ty = self.element_of(&ty);
         self.labelled(name, TargetKind::Loop, |lowering, label| {
+            let mut body = Vec::new();
             if let [(Pattern::Bind { name, mutable: false }, None)] = arm.patterns.as_slice() {
                 let local = lowering.bind(
                     Variable::new(name.clone(), Type::Any),
                     ty,
                     BindingKind::Constant,
                 );
-                return StmtKind::ForEach(label, local, sequence, lowering.block(&arm.body, false));
+                body.push(lowering.at_line(StmtKind::Declare(local, Some(value))));
+                body.extend(lowering.block(&arm.body, false));
+            } else {
+                let element = lowering.hidden_local();
+                body.push(lowering.at_line(StmtKind::Declare(element, Some(value))));
+                let test = lowering.arm(arm, &Expr::Local(element), &ty, &mut body);
+                let matched = lowering.block(&arm.body, false);
+                body.push(lowering.at_line(StmtKind::If(test, matched, Vec::new())));
             }
-            let (element, mut body) = (lowering.hidden_local(), Vec::new());
-            let test = lowering.arm(arm, &Expr::Local(element), &ty, &mut body);
-            let matched = lowering.block(&arm.body, false);
-            body.push(lowering.at_line(StmtKind::If(test, matched, Vec::new())));
-            StmtKind::ForEach(label, element, sequence, body)
+            let whole = [
+                StmtKind::Declare(held, Some(sequence)),
+                StmtKind::ForEach(label, index, indices, body),
+            ];
+            StmtKind::Scope(None, whole.map(|kind| lowering.at_line(kind)).into())
         })
     }
 
@@ -293,6 +316,24 @@ impl Lowering<'_> {
             }
             StmtKind::Scope(Some(label), body)
         })
+    }
+
+    /// `body` with its `catch` clauses, which leave the scope `label`. What none takes is thrown on.
+    fn catching(&mut self, body: Vec<Stmt>, arms: &[ast::Arm], label: Label) -> Stmt {
+        let (error, ty) = (self.hidden_local(), self.standard("Error", []));
+        let clause = |arm| {
+            self.scoped(|lowering| {
+                let mut scope = Vec::new();
+                let test = lowering.arm(arm, &Expr::Local(error), &ty, &mut scope);
+                let mut matched = lowering.block(&arm.body, false);
+                matched.push(lowering.at_line(StmtKind::Break(label)));
+                scope.push(lowering.at_line(StmtKind::If(test, matched, Vec::new())));
+                lowering.at_line(StmtKind::Scope(None, scope))
+            })
+        };
+        let mut handler: Vec<_> = arms.iter().map(clause).collect();
+        handler.push(self.stmt(primitive("swift_throw", [Expr::Local(error)])));
+        self.at_line(StmtKind::Catch(body, error, handler))
     }
 
     fn fall_through(&self) -> StmtKind {

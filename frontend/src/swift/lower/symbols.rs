@@ -111,6 +111,14 @@ impl Member {
         matches!(self.declaration, Declaration::Case(_))
     }
 
+    /// What a value of this case holds as its tag: `idle`, or `failed(code:)`.
+    pub(super) fn case_name(&self) -> Name {
+        match self.parameters() {
+            [] => self.name.clone(),
+            payload => ast::full_name(&self.name, payload.iter().map(|value| &value.label)),
+        }
+    }
+
     pub(super) fn parameters(&self) -> &[ast::Parameter] {
         match &self.declaration {
             Declaration::Function(function) => &function.parameters,
@@ -326,7 +334,9 @@ impl Lowering<'_> {
         // An extension's new conformance reaches the earlier types that inherit from it too.
         let is_extended = declared.iter().any(|(id, ..)| id.0 < first_new);
         for id in (if is_extended { 0 } else { first_new }..self.symbols.types.len()).map(TypeId) {
-            self.trace_lineage(id);
+            if self.refusal.is_none() {
+                self.trace_lineage(id);
+            }
             if self.symbols[id].is_own() {
                 self.class_id(id);
             }

@@ -66,7 +66,10 @@ extension Collection {
     }
 
     func last(where matches: (Element) -> Bool) -> Element? { reversed().first(where: matches) }
-    func firstIndex(of wanted: Element) -> Int? { firstIndex { $0 == wanted } }
+    func firstIndex(of wanted: Element) -> Int? {
+        swift_declares_equality() ? firstIndex { $0 == wanted } : swift_find(self, wanted)
+    }
+
     func contains(_ wanted: Element) -> Bool { firstIndex(of: wanted) != nil }
     func contains(where matches: (Element) -> Bool) -> Bool { firstIndex(where: matches) != nil }
     func allSatisfy(_ holds: (Element) -> Bool) -> Bool { !contains { !holds($0) } }
@@ -139,7 +142,7 @@ extension Collection {
 @builtin struct Array<Element>: Collection {
     init() { self = [] }
     init(_ elements: Collection<Element>) { self = swift_elements(elements) }
-    init(repeating element: Element, count: Int) { self = (0..<count).map { _ in element } }
+    init(repeating element: Element, count: Int) { self = swift_repeat(element, count) }
 
     subscript(index: Int) -> Element {
         get { swift_element(self, index) }
@@ -178,9 +181,13 @@ extension Collection {
     var keys: [Key] { map { $0.0 } }
     var values: [Value] { map { $0.1 } }
 
+    func index(forKey key: Key) -> Int? {
+        swift_declares_equality() ? firstIndex { $0.0 == key } : swift_find(self, key)
+    }
+
     subscript(key: Key) -> Value? {
         get {
-            guard let index = swift_find(self, key) else { return nil }
+            guard let index = index(forKey: key) else { return nil }
             return swift_element(self, index).1
         }
         set {
@@ -195,14 +202,14 @@ extension Collection {
 
     mutating func updateValue(_ value: Value, forKey key: Key) -> Value? {
         let old = self
-        let index: Int? = swift_find(old, key)
+        let index = old.index(forKey: key)
         self = index == nil ? swift_append(old, (key, value)) : swift_splice(old, index, index + 1, (key, value))
         return old[key]
     }
 
     mutating func removeValue(forKey key: Key) -> Value? {
         let old = self
-        let index: Int? = swift_find(old, key)
+        let index = old.index(forKey: key)
         self = index == nil ? old : swift_splice(old, index, index + 1)
         return old[key]
     }
@@ -233,8 +240,6 @@ extension Collection {
         for element in elements { insert(element) }
     }
 
-    func contains(_ element: Element) -> Bool { swift_find(self, element) != nil }
-
     mutating func insert(_ element: Element) -> (inserted: Bool, memberAfterInsert: Element) {
         let old = self
         let isNew = !old.contains(element)
@@ -244,7 +249,7 @@ extension Collection {
 
     mutating func remove(_ element: Element) -> Element? {
         let old = self
-        let index: Int? = swift_find(old, element)
+        let index = old.firstIndex(of: element)
         self = index == nil ? old : swift_splice(old, index, index + 1)
         return index == nil ? nil : swift_element(old, index)
     }
@@ -271,14 +276,15 @@ typealias Character = String
 
     init() { self = "" }
     init(_ value: Any) { self = swift_is(value, "Array") ? value.joined() : "\(value)" }
+    init(format: String, _ arguments: Any...) { self = swift_format(format, arguments) }
     init(repeating text: String, count: Int) { self = Array(repeating: text, count: count).joined() }
 
-    func uppercased() -> String { swift_text("uppercased", self) }
-    func lowercased() -> String { swift_text("lowercased", self) }
+    func uppercased() -> String { swift_uppercased(self) }
+    func lowercased() -> String { swift_lowercased(self) }
     func hasPrefix(_ text: String) -> Bool { prefix(text.count) == text }
     func hasSuffix(_ text: String) -> Bool { suffix(text.count) == text }
     func contains(_ text: String) -> Bool { components(separatedBy: text).count > 1 }
-    func components(separatedBy separator: String) -> [String] { swift_text("split", self, separator) }
+    func components(separatedBy separator: String) -> [String] { swift_split(self, separator) }
     func split(separator: String) -> [String] { components(separatedBy: separator).filter { !$0.isEmpty } }
     func appending(_ text: String) -> String { self + text }
     func replacingOccurrences(of old: String, with new: String) -> String {

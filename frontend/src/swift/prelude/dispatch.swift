@@ -90,8 +90,33 @@ enum DispatchQoS {
         flags == 0 ? dispatch_sync(self, work) : dispatch_barrier_sync(self, work)
     }
 
+    func setSpecific<T>(key: DispatchSpecificKey<T>, value: T?) { key.entries.append((self, value)) }
+
+    static func getSpecific<T>(key: DispatchSpecificKey<T>) -> T? {
+        key.entries.last { swift_is_on($0.0) }?.1
+    }
+
     func sync(execute item: DispatchWorkItem) { sync(flags: item.flags) { item.perform() } }
 }
+
+final class DispatchSpecificKey<T> { var entries: [(DispatchQueue, T?)] = [] }
+
+enum DispatchPredicate {
+    case onQueue(DispatchQueue)
+    case onQueueAsBarrier(DispatchQueue)
+    case notOnQueue(DispatchQueue)
+}
+
+func dispatchPrecondition(condition: DispatchPredicate) {
+    switch condition {
+    case .onQueue(let queue), .onQueueAsBarrier(let queue):
+        precondition(swift_is_on(queue), "the code runs on its queue")
+    case .notOnQueue(let queue):
+        precondition(!swift_is_on(queue), "the code runs off the queue")
+    }
+}
+
+func dispatchMain() { dispatch_main() }
 
 @builtin final class DispatchGroup {
     init() { self = dispatch_group_create() }

@@ -1,17 +1,27 @@
 // Locks and threads, over their C and Objective-C forms.
 
-protocol NSLocking: AnyObject {}
+// Settings that change nothing in the model.
+protocol Tunable: AnyObject {}
+
+extension Tunable {
+    var name: String? {
+        get { nil }
+        set {}
+    }
+
+    var qualityOfService: DispatchQoS {
+        get { .default }
+        set {}
+    }
+}
+
+protocol NSLocking: Tunable {}
 
 extension NSLocking {
     func lock() { objc_msgSend(self, "lock") }
     func unlock() { objc_msgSend(self, "unlock") }
     func `try`() -> Bool { objc_msgSend(self, "tryLock") }
-
-    // It serves only the debugger.
-    var name: String? {
-        get { nil }
-        set {}
-    }
+    func lock(before limit: Date) -> Bool { objc_msgSend(self, "lockBeforeDate:", limit) }
 
     func withLock<T>(_ body: () -> T) -> T {
         lock()
@@ -75,9 +85,11 @@ final class OSAllocatedUnfairLock<State> {
 
 typealias Mutex = OSAllocatedUnfairLock
 
-@builtin class Thread {
+@builtin class Thread: Tunable {
     static var isMainThread: Bool { objc_msgSend("NSThread", "isMainThread") }
+    static var current: Thread { objc_msgSend("NSThread", "currentThread") }
     static func sleep(forTimeInterval: Double) { usleep(1) }
+    static func sleep(until: Date) { usleep(1) }
 
     static func detachNewThread(_ block: () -> Void) {
         objc_msgSend("NSThread", "detachNewThreadWithBlock:", block)
@@ -88,9 +100,34 @@ typealias Mutex = OSAllocatedUnfairLock
     }
 
     func start() { objc_msgSend(self, "start") }
+}
 
-    var name: String? {
-        get { nil }
-        set {}
+@builtin class OperationQueue: Tunable {
+    static var main: OperationQueue { objc_msgSend("NSOperationQueue", "mainQueue") }
+    init() { self = objc_msgSend("NSOperationQueue", "new") }
+    func addOperation(_ block: () -> Void) { objc_msgSend(self, "addOperationWithBlock:", block) }
+    func waitUntilAllOperationsAreFinished() { objc_msgSend(self, "waitUntilAllOperationsAreFinished") }
+
+    var maxConcurrentOperationCount: Int {
+        get { objc_msgSend(self, "maxConcurrentOperationCount") }
+        set { objc_msgSend(self, "setMaxConcurrentOperationCount:", newValue) }
     }
+}
+
+@builtin class RunLoop {
+    static var main: RunLoop { objc_msgSend("NSRunLoop", "mainRunLoop") }
+    static var current: RunLoop { objc_msgSend("NSRunLoop", "currentRunLoop") }
+    func run() { objc_msgSend(self, "run") }
+    func run(until limit: Date) { objc_msgSend(self, "runUntilDate:", limit) }
+}
+
+// A date can serve as a deadline. To look inside one, or to compare two, is an assumption.
+@builtin struct Date {
+    static var distantFuture: Date { -1 }
+    static var now: Date { 1 }
+    init(timeIntervalSinceNow: Double = 0) { self = 1 }
+    func addingTimeInterval(_ interval: Double) -> Date { self }
+    static func + (date: Date, interval: Double) -> Date { date }
+    static func == (first: Date, second: Date) -> Bool { Date.compare() }
+    static func < (first: Date, second: Date) -> Bool { Date.compare() }
 }

@@ -57,7 +57,6 @@ protocol BinaryInteger: Numeric {}
 // The caller converts the result of an initialiser to the type that it named.
 extension Numeric {
     init() { self = 0 }
-    init(_ value: Numeric) { self = value }
     init(truncatingIfNeeded value: Numeric) { self = value }
     static var zero: Self { 0 }
     var magnitude: Self { abs(self) }
@@ -66,18 +65,20 @@ extension Numeric {
 
     // The call is an assumption, since only one of the numbers is tried.
     static func random(in range: Any) -> Self {
-        random_number()
+        Int.random()
         return swift_is(range, "Interval") ? range.lowerBound : swift_element(range, 0)
     }
 }
 
 extension BinaryInteger {
-    init?(_ text: String) { self = swift_number(text, false) }
+    init(_ value: Numeric) { self = value }
+    init?(_ text: String) { self = swift_integer(text) }
     func isMultiple(of other: Self) -> Bool { other == 0 ? self == 0 : self % other == 0 }
 }
 
 extension FloatingPoint {
-    init?(_ text: String) { self = swift_number(text, true) }
+    init(_ value: Numeric) { self = value }
+    init?(_ text: String) { self = swift_float(text) }
     static var pi: Self { 3.141592653589793 }
     static var infinity: Self { 1e999 }
     func rounded() -> Self { Double(Int(self < 0 ? self - 0.5 : self + 0.5)) }

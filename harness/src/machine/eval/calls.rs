@@ -195,17 +195,19 @@ impl Thread<'_> {
         let result = self.traced_call(
             || function.name.clone(),
             || {
-                let result = self.full_expression(body)?;
-                // Past the function's own locals are the blocks on its stack.
-                let count = self.locals.borrow().len() - locals;
-                (0..count as u32).rev().try_for_each(|local| self.end_local(LocalId(local)))?;
-                Ok(result)
+                self.finally(self.full_expression(body), || {
+                    // Past the function's own locals are the blocks on its stack.
+                    let count = self.locals.borrow().len() - locals;
+                    (0..count as u32).rev().try_for_each(|local| self.end_local(LocalId(local)))
+                })
             },
-        )?;
-        self.locals.borrow_mut().truncate(locals);
-        self.frame.set(caller);
-        self.span.set(span);
-        Ok(result)
+        );
+        self.finally(result, || {
+            self.locals.borrow_mut().truncate(locals);
+            self.frame.set(caller);
+            self.span.set(span);
+            Ok(())
+        })
     }
 
     fn run_function<'v>(

@@ -126,14 +126,14 @@ impl Meter {
         let (before, outer) = (activity.totals.get(), activity.horizon.replace(Some(horizon)));
         thread.span.set(self.span);
         thread.count_step()?;
-        let result = iteration(self)?;
+        let result = iteration(self);
         let after = activity.totals.get();
         activity.horizon.set(outer);
         // To leave out waits would let this thread run ahead, into races that it cannot have.
         let only_waits = after.takes > before.takes && after.gives == before.gives;
         self.busy += u32::from(after.accesses > before.accesses && !only_waits);
         self.idle = if after.effects == before.effects { self.idle + 1 } else { 0 };
-        Ok(result)
+        result
     }
 
     /// Whether the next iteration is one too many. If so, the gap has been recorded.
@@ -228,8 +228,7 @@ impl Thread<'_> {
             } else {
                 self.bind(local, element)?
             }
-            let exit = self.scope(body)?;
-            self.end_local(local).map(|()| after(label, exit))
+            self.finally(self.scope(body), || self.end_local(local)).map(|exit| after(label, exit))
         };
         let elements = self.result(elements)?;
         let exit = match elements {

@@ -4,6 +4,7 @@
 //! program would be exposed too, nothing does. Temporaries end with their full expression.
 
 mod calls;
+mod errors;
 mod loops;
 mod messages;
 mod operators;
@@ -11,6 +12,7 @@ mod places;
 mod statements;
 
 pub(crate) use calls::{Frame, Local};
+pub(crate) use errors::Errors;
 pub(crate) use loops::{Activity, Source};
 pub(crate) use messages::is_in_family;
 pub(crate) use operators::compare;
@@ -69,7 +71,10 @@ impl Thread<'_> {
     /// Runs `body`, and then ends the temporaries that it made.
     pub(crate) fn full_expression<T>(&self, body: impl FnOnce() -> Flow<T>) -> Flow<T> {
         let mark = self.temporaries.borrow().len();
-        let result = body()?;
+        self.finally(body(), || self.end_temporaries(mark))
+    }
+
+    fn end_temporaries(&self, mark: usize) -> Flow<()> {
         while self.temporaries.borrow().len() > mark {
             let temporary = self.temporaries.borrow_mut().pop();
             match temporary {
@@ -80,7 +85,7 @@ impl Thread<'_> {
                 None => {}
             }
         }
-        Ok(result)
+        Ok(())
     }
 
     /// Keeps an owned value until the end of the full expression.

@@ -167,7 +167,16 @@ impl Thread<'_> {
 
     fn integer_arithmetic(&self, op: BinaryOp, left: i64, right: i64) -> Flow<Value> {
         let trap = |message| self.crash_on_value(Kind::Trap, Blame::LastRead, message);
+        let exact = match op {
+            BinaryOp::Add => left.checked_add(right),
+            BinaryOp::Subtract => left.checked_sub(right),
+            BinaryOp::Multiply => left.checked_mul(right),
+            _ => Some(0),
+        };
         Ok(Value::Int(match op {
+            _ if exact.is_none() && self.language() == Language::Swift => {
+                return Err(trap("arithmetic overflows"));
+            }
             BinaryOp::Add => left.wrapping_add(right),
             BinaryOp::Subtract => left.wrapping_sub(right),
             BinaryOp::Multiply => left.wrapping_mul(right),

@@ -27,22 +27,21 @@ impl Thread<'_> {
 
     /// Runs `body` and, if control reaches its end, `last`. Then ends what it began, in reverse.
     fn scope_then(&self, body: &[Stmt], last: impl FnOnce() -> Flow<Exit>) -> Flow<Exit> {
-        let (mut exit, mut reached) = (Exit::Next, 0);
-        while exit == Exit::Next && reached < body.len() {
-            exit = self.execute(&body[reached])?;
+        let (mut exit, mut reached) = (Ok(Exit::Next), 0);
+        while matches!(exit, Ok(Exit::Next)) && reached < body.len() {
+            exit = self.execute(&body[reached]);
             reached += 1;
         }
-        if exit == Exit::Next {
-            exit = last()?;
+        if matches!(exit, Ok(Exit::Next)) {
+            exit = last();
         }
-        for stmt in body[..reached].iter().rev() {
-            match &stmt.kind {
-                StmtKind::Declare(local, _) => self.end_local(*local)?,
-                StmtKind::Defer(body) => _ = self.scope(body)?,
-                _ => {}
-            }
-        }
-        Ok(exit)
+        self.finally(exit, || {
+            body[..reached].iter().rev().try_for_each(|stmt| match &stmt.kind {
+                StmtKind::Declare(local, _) => self.end_local(*local),
+                StmtKind::Defer(body) => self.scope(body).map(drop),
+                _ => Ok(()),
+            })
+        })
     }
 
     pub(super) fn sequence(&self, body: &[Stmt], value: &Expr) -> Flow<Value> {
@@ -103,6 +102,7 @@ impl Thread<'_> {
                     .map(Exit::Return);
             }
             StmtKind::Defer(_) => {}
+            StmtKind::Catch(body, error, handler) => return self.catch(body, *error, handler),
             StmtKind::Pool(body) => return self.with_pool(|| self.scope(body)),
             StmtKind::Synchronized(object, body) => return self.synchronized(object, body),
             StmtKind::Assert(condition, text) => {

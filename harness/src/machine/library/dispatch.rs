@@ -158,9 +158,18 @@ impl Call<'_> {
         thread.enter_gate(queue, is_barrier)?;
         let was_on_main = thread.is_on_main_queue.get();
         thread.is_on_main_queue.set(was_on_main || queue == MAIN_QUEUE);
-        let result = body()?;
-        thread.is_on_main_queue.set(was_on_main);
-        thread.leave_gate(queue).map(|()| result)
+        thread.finally(body(), || {
+            thread.is_on_main_queue.set(was_on_main);
+            thread.leave_gate(queue)
+        })
+    }
+
+    /// Whether this thread is running an item of `queue`.
+    pub(super) fn is_on(&self, queue: &Value) -> Flow<bool> {
+        Ok(match self.queue(queue)? {
+            Some(gate) if gate != MAIN_QUEUE => self.thread.is_holding(gate),
+            main => main.is_some() == self.thread.is_on_main_queue.get(),
+        })
     }
 
     fn apply(&self) -> Flow<()> {

@@ -14,6 +14,8 @@ mod threads;
 
 use std::ops::Index;
 
+pub(super) use swift::Buffer;
+
 use super::Thread;
 use super::eval::{Receiver, is_in_family};
 use super::lifetime::Use;

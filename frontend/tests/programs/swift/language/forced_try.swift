@@ -1,0 +1,4 @@
+// expect: trap
+struct Failure: Error {}
+func load() throws -> Int { throw Failure() }
+print(try! load())

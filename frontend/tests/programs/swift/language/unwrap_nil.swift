@@ -1,0 +1,3 @@
+// expect: trap
+final class Profile { var name: String? }
+print(Profile().name!.count)

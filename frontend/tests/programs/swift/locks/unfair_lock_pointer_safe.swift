@@ -1,0 +1,37 @@
+// expect: safe
+import Foundation
+
+final class Token { func use() {} }
+
+final class Session {
+    private let lock: UnsafeMutablePointer<os_unfair_lock>
+    private var stored = Token()
+
+    init() {
+        lock = .allocate(capacity: 1)
+        lock.initialize(to: os_unfair_lock())
+    }
+    deinit {
+        lock.deinitialize(count: 1)
+        lock.deallocate()
+    }
+
+    var token: Token {
+        get {
+            os_unfair_lock_lock(lock)
+            defer { os_unfair_lock_unlock(lock) }
+            return stored
+        }
+        set {
+            os_unfair_lock_lock(lock)
+            stored = newValue
+            os_unfair_lock_unlock(lock)
+        }
+    }
+}
+
+let session = Session()
+let group = DispatchGroup()
+DispatchQueue.global().async(group: group) { session.token = Token() }
+DispatchQueue.global().async(group: group) { session.token.use() }
+group.wait()

@@ -1,0 +1,22 @@
+// A global queue ignores barriers.
+// expect: data-race use-after-release
+// allow: over-release leak
+import Foundation
+
+final class Token { func use() {} }
+
+final class Session {
+    private let queue = DispatchQueue.global(qos: .default)
+    private var stored = Token()
+
+    var token: Token {
+        get { queue.sync { stored } }
+        set { queue.async(flags: .barrier) { self.stored = newValue } }
+    }
+}
+
+let session = Session()
+let group = DispatchGroup()
+DispatchQueue.global().async(group: group) { session.token = Token() }
+DispatchQueue.global().async(group: group) { session.token.use() }
+group.wait()

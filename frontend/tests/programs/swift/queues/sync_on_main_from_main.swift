@@ -1,0 +1,4 @@
+// expect: deadlock
+import Foundation
+
+DispatchQueue.main.sync { print("never") }

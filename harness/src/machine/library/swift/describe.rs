@@ -1,0 +1,103 @@
+//! How Swift prints a value.
+
+use itertools::Itertools;
+
+use super::collections::Shape;
+use crate::machine::Thread;
+use crate::machine::containers::Contents;
+use crate::machine::eval::Place;
+use crate::machine::thread::Flow;
+use crate::machine::value::{Record, Value};
+use crate::program::ClassId;
+
+/// The first field of a struct that models an enum. The second is the payload.
+const CASE: &str = ".case";
+
+impl Thread<'_> {
+    pub(super) fn describe_all(&self, values: &[Value], separator: &str) -> Flow<String> {
+        values
+            .iter()
+            .map(|value| self.describe(value, false))
+            .process_results(|mut it| it.join(separator))
+    }
+
+    /// `String(describing:)`. Inside another value, a string is quoted.
+    pub(super) fn describe(&self, value: &Value, is_inside: bool) -> Flow<String> {
+        let class = self.class_of(value);
+        let is_custom = class.is_some_and(|class| {
+            let describes =
+                self.is_a(value, "CustomStringConvertible") || self.is_a(value, "NSObject");
+            describes && self.subject.method(class, false, "description").is_some()
+        });
+        Ok(match (value, class) {
+            _ if is_custom => {
+                self.count_step()?;
+                let text = self.settle(self.send(&value.clone().into(), "description", &[])?)?;
+                self.describe(&text, false)?
+            }
+            (Value::Text(text), _) if !is_inside => text.to_string(),
+            (Value::Float(number), _) => format!("{number:?}"),
+            (Value::Record(record), Some(class)) => self.describe_struct(value, record, class)?,
+            (Value::Record(record), None) => format!("({})", self.list(&record.fields)?),
+            (Value::Object(_), Some(class)) => format!("main.{}", self.program[class].name),
+            (&Value::Object(id), None) => match self.shape(value) {
+                Some(Shape::Dictionary) => self.describe_dictionary(&self.items(value)?)?,
+                Some(_) => format!("[{}]", self.list(&self.items(value)?)?),
+                None => {
+                    let text = |contents: &Contents| match contents {
+                        Contents::String(text) => Some(text.clone()),
+                        _ => None,
+                    };
+                    self.inspect(id, text)?.flatten().unwrap_or_else(|| self.name_of(value))
+                }
+            },
+            _ => self.name_of(value),
+        })
+    }
+
+    fn inside(&self, value: &Value) -> Flow<String> {
+        self.count_step().and_then(|()| self.describe(value, true))
+    }
+
+    fn list(&self, values: &[Value]) -> Flow<String> {
+        values.iter().map(|value| self.inside(value)).process_results(|mut it| it.join(", "))
+    }
+
+    fn describe_dictionary(&self, pairs: &[Value]) -> Flow<String> {
+        let pair = |pair: &Value| match pair {
+            Value::Record(pair) => {
+                pair.fields.iter().map(|it| self.inside(it)).process_results(|mut it| it.join(": "))
+            }
+            other => self.inside(other),
+        };
+        let inner = pairs.iter().map(pair).process_results(|mut it| it.join(", "))?;
+        Ok(format!("[{}]", if pairs.is_empty() { ":" } else { &inner }))
+    }
+
+    /// `case` has the labels of its payload, as in `failed(code:)`.
+    fn describe_case(&self, case: &str, payload: &Value) -> Flow<String> {
+        let (Some((name, labels)), Value::Record(payload)) = (case.split_once('('), payload) else {
+            return Ok(case.into());
+        };
+        let values = labels.split(':').zip(&payload.fields).map(|(label, value)| {
+            let value = self.inside(value)?;
+            Ok(if label == "_" { value } else { format!("{label}: {value}") })
+        });
+        Ok(format!("{name}({})", values.process_results(|mut it| it.join(", "))?))
+    }
+
+    fn describe_struct(&self, value: &Value, record: &Record, class: ClassId) -> Flow<String> {
+        let class = &self.program[class];
+        if let [Value::Text(case), payload] = record.fields.as_slice()
+            && class.ivars[0].name == CASE
+        {
+            return self.describe_case(case, payload);
+        }
+        let fields = class.ivars.iter().enumerate().map(|(index, field)| {
+            let value = self.load_place(&Place::Field(Box::new(value.clone().into()), index))?;
+            Ok(format!("{}: {}", field.name, self.inside(&value)?))
+        });
+        let name = class.name.rsplit('.').next().unwrap_or_default();
+        Ok(format!("{name}({})", fields.process_results(|mut it| it.join(", "))?))
+    }
+}
