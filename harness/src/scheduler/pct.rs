@@ -15,21 +15,32 @@ use crate::engine::ThreadId;
 #[derive(Clone, Debug)]
 pub struct Pct {
     rng: fastrand::Rng,
+    depth: usize,
+    expected_steps: u64,
     /// Negative once demoted.
     priorities: SmallVec<[i64; 8]>,
     /// The steps at which to demote, last first.
-    demotions: SmallVec<[usize; 4]>,
+    demotions: SmallVec<[u64; 4]>,
 }
 
 impl Pct {
     /// A strategy for one execution, which is expected to take about `expected_steps`.
     pub fn new(seed: u64, depth: usize, expected_steps: usize) -> Self {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let steps = expected_steps.max(1);
-        let mut demotions: SmallVec<_> =
-            (1..depth.min(steps)).map(|_| rng.u64(..steps as u64) as usize).collect();
-        demotions.sort_unstable_by_key(|&step| Reverse(step));
-        Self { rng, priorities: SmallVec::new(), demotions }
+        Self {
+            rng: fastrand::Rng::with_seed(seed),
+            depth,
+            expected_steps: expected_steps as u64,
+            priorities: SmallVec::new(),
+            demotions: SmallVec::new(),
+        }
+    }
+
+    /// Waits for the first choice, so that no demotion is wasted on the program's set-up.
+    fn plan_demotions(&mut self, now: u64) {
+        let steps = now..self.expected_steps.max(now + 1);
+        let count = steps.clone().take(self.depth.saturating_sub(1)).count();
+        self.demotions = (0..count).map(|_| self.rng.u64(steps.clone())).collect();
+        self.demotions.sort_unstable_by_key(|&step| Reverse(step));
     }
 
     fn highest(&self, turn: &Turn) -> ThreadId {
@@ -41,11 +52,14 @@ impl Pct {
 impl Strategy for Pct {
     fn choose(&mut self, turn: &Turn) -> ThreadId {
         let &[_, .., newest] = turn.ready() else { return turn.undisturbed() };
+        let now = u64::from(turn.step());
+        if self.priorities.is_empty() {
+            self.plan_demotions(now);
+        }
         while self.priorities.len() <= newest {
             self.priorities.push(self.rng.i64(0..));
         }
-        // A demotion that fell due while one thread ran alone happens now, and is not wasted.
-        if self.demotions.last().is_some_and(|&step| step <= turn.step() as usize) {
+        if self.demotions.last().is_some_and(|&step| step <= now) {
             self.demotions.pop();
             let demoted = self.highest(turn);
             self.priorities[demoted] = -i64::from(turn.step());
