@@ -1,11 +1,14 @@
 //! The `locktwo` command: reads the arguments, runs a subcommand and sets the exit status.
 
+mod audit;
 mod bench;
 mod check;
 mod html;
 mod options;
 mod report;
+mod reproducer;
 mod terminal;
+mod triage;
 
 use std::process::ExitCode;
 
@@ -32,6 +35,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Arguments),
+    Audit(audit::Arguments),
+    Triage(triage::Arguments),
     /// Measure what contention costs, beside other locks and runtimes
     Bench(bench::Arguments),
     /// Print a script that completes locktwo's arguments
@@ -71,6 +76,8 @@ const JSON_SCHEMA: u32 = 1;
 fn run(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Check(arguments) => check::run(arguments),
+        Command::Audit(arguments) => audit::run(arguments),
+        Command::Triage(arguments) => triage::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -24,7 +24,17 @@ const ROUND_TRIP_EXECUTIONS: u64 = 300;
 const TEXT_EXECUTIONS: u64 = 2;
 
 /// The libFuzzer targets. Each displays as, and parses from, the name that `cargo fuzz run` takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::EnumIter,
+    strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Target {

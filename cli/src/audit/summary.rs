@@ -1,0 +1,107 @@
+//! What an audit found and covered, as text and as JSON.
+
+use anstyle::Style;
+use indicatif::HumanCount;
+use itertools::Itertools;
+use locktwo_harness::Coverage;
+use serde_json::{Map, Value, json};
+
+use crate::report::{Page, count};
+use crate::reproducer::Reproduced;
+use crate::terminal::{BAD, GOOD, UNSURE};
+use crate::{JSON_SCHEMA, Status};
+
+/// The results of one audit.
+pub(crate) struct Summary {
+    /// What was audited, as a noun phrase.
+    pub(crate) runtime: String,
+    pub(crate) seed: u64,
+    pub(crate) programs: u64,
+    pub(crate) executions: u64,
+    pub(crate) seconds: f64,
+    pub(crate) coverage: Coverage,
+    /// Worst first.
+    pub(crate) findings: Vec<Reproduced>,
+    /// Why finding nothing would not be a pass.
+    pub(crate) reasons: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn status(&self) -> Status {
+        match (self.findings.is_empty(), self.reasons.is_empty()) {
+            (false, _) => Status::Failed,
+            (true, false) => Status::Inconclusive,
+            (true, true) => Status::Passed,
+        }
+    }
+
+    pub(crate) fn verdict(&self) -> &'static str {
+        match self.status() {
+            Status::Passed => "clean",
+            Status::Failed => "unsafe",
+            Status::Inconclusive => "inconclusive",
+        }
+    }
+
+    pub(super) fn json(&self) -> Value {
+        json!({
+            "schema": JSON_SCHEMA,
+            "verdict": self.verdict(),
+            "seed": self.seed,
+            "programs": self.programs,
+            "executions": self.executions,
+            "findings": self.findings.iter().map(Reproduced::json).collect_vec(),
+            "reasons": self.reasons,
+            "coverage": {
+                "entry_points": counts(self.coverage.entry_points()),
+                "hard_cases": counts(self.coverage.hard_cases()),
+            },
+        })
+    }
+
+    /// One runtime bug shows in many ways, so only the worst finding is told in full.
+    pub(super) fn page(&self) -> Page {
+        let mut page = Page::default();
+        if let [worst, others @ ..] = &self.findings[..] {
+            worst.tell(&mut page);
+            if !others.is_empty() {
+                page.heading("Also found");
+            }
+            for other in others {
+                page.labelled_item(BAD, other.story.kind, &other.story.message);
+                other.replay.iter().for_each(|replay| page.command(&format!("  {replay}")));
+            }
+        }
+
+        page.heading("Entry points called");
+        tally(&mut page, self.coverage.entry_points());
+        page.heading("Hard cases reached");
+        tally(&mut page, self.coverage.hard_cases());
+
+        let (style, found) = match self.status() {
+            Status::Passed => (GOOD, "nothing found".into()),
+            Status::Failed => (BAD, count(self.findings.len() as u64, "finding")),
+            Status::Inconclusive => (UNSURE, "nothing found".into()),
+        };
+        page.gap();
+        page.labelled(style, self.verdict(), format!("{found} in {}", self.runtime));
+        let (programs, executions) =
+            (count(self.programs, "program"), count(self.executions, "execution"));
+        page.item(format!("{programs}, {executions}, {:.1} s, --seed {}", self.seconds, self.seed));
+        self.reasons.iter().for_each(|reason| page.item(reason));
+        page
+    }
+}
+
+fn counts(counts: impl Iterator<Item = (impl ToString, u64)>) -> Map<String, Value> {
+    counts.map(|(name, count)| (name.to_string(), count.into())).collect()
+}
+
+/// Two names and their counts to a row. What never came up stands out.
+fn tally(page: &mut Page, counts: impl Iterator<Item = (impl ToString, u64)>) {
+    let cells = counts.map(|(name, count)| {
+        let style = if count == 0 { UNSURE } else { Style::new() };
+        (style, format!("{:>11}  {:<31}", HumanCount(count).to_string(), name.to_string()))
+    });
+    page.table(&cells.chunks(2).into_iter().map(Iterator::collect).collect_vec());
+}
