@@ -77,6 +77,12 @@ impl Reflection {
 }
 
 impl Class {
+    /// What the first word of an instance holds.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
     /// Registers a new root class in `library`, whose instances behave as `M` says.
     pub(crate) fn new<M: Methods>(library: &Library) -> Result<Self, LoadError> {
         /// A runtime refuses a name twice, and two libraries may share one runtime.

@@ -12,6 +12,8 @@ pub(crate) type GetProperty = unsafe extern "C-unwind" fn(Object, Selector, isiz
 pub(crate) type SetProperty = unsafe extern "C-unwind" fn(Object, Selector, isize, Object, i8, i8);
 /// `(self, _cmd, value, offset)`: here the value comes first.
 pub(crate) type SpecialisedSetter = unsafe extern "C-unwind" fn(Object, Selector, Object, isize);
+/// `(slot, value)`.
+pub(crate) type StoreStrong = unsafe extern "C-unwind" fn(*mut Object, Object);
 /// `(destination, source, size, atomic, hasStrong)`.
 pub(crate) type CopyStruct = unsafe extern "C-unwind" fn(*mut c_void, *const c_void, isize, i8, i8);
 /// `(destination, source)`.
@@ -23,6 +25,7 @@ macro_rules! entry_points {
     ($($field:ident: $signature:ty = $symbol:literal,)*) => {
         /// The accessors that a library exports. No runtime has all of them.
         #[derive(Clone, Copy, Debug)]
+        #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only audits call them all"))]
         pub(crate) struct EntryPoints {
             $(pub(crate) $field: Option<$signature>,)*
         }
@@ -54,6 +57,7 @@ entry_points! {
     set_atomic_copy: SpecialisedSetter = c"objc_setProperty_atomic_copy",
     set_nonatomic: SpecialisedSetter = c"objc_setProperty_nonatomic",
     set_nonatomic_copy: SpecialisedSetter = c"objc_setProperty_nonatomic_copy",
+    store_strong: StoreStrong = c"objc_storeStrong",
     get_struct: CopyStruct = c"objc_getPropertyStruct",
     set_struct: CopyStruct = c"objc_setPropertyStruct",
     copy_struct: CopyStruct = c"objc_copyStruct",

@@ -151,6 +151,50 @@ impl Library {
     }
 }
 
+#[cfg(target_os = "linux")]
+impl Library {
+    /// Whether it has autorelease pools of its own.
+    pub(crate) fn has_pools(&self) -> bool {
+        self.pools.is_some()
+    }
+
+    /// Whether the function at `address` is the library's own, not one that it inherits.
+    pub(crate) fn defines(&self, address: NonNull<c_void>) -> bool {
+        file_of(address).is_some_and(|file| {
+            let handle = dlopen(&file, RTLD_NOW | libc::RTLD_NOLOAD);
+            handle.is_ok_and(|handle| raw(&handle) == raw(&self.layers[0]))
+        })
+    }
+
+    /// The files that a program links against to get the accessors, and then the classes.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let accessors = EntryPoints::SYMBOLS.iter().filter_map(|symbol| self.symbol(symbol));
+        let mut addresses: Vec<_> = accessors.chain(self.symbol(Reflection::SYMBOLS[0])).collect();
+        addresses.sort_by_key(|&address| !self.defines(address));
+        let files = addresses.into_iter().filter_map(file_of);
+        itertools::Itertools::unique(files.filter_map(|it| std::path::absolute(it).ok())).collect()
+    }
+}
+
+/// The loaded file that holds `address`.
+#[cfg(target_os = "linux")]
+fn file_of(address: NonNull<c_void>) -> Option<PathBuf> {
+    use std::os::unix::ffi::OsStrExt;
+    // SAFETY: a zeroed `Dl_info` is valid, and on success its name lives as long as the file.
+    let name = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(address.as_ptr(), &raw mut info) != 0).then(|| CStr::from_ptr(info.dli_fname))
+    };
+    Some(std::ffi::OsStr::from_bytes(name?.to_bytes()).into())
+}
+
+/// The loader's handle, which is the same however often a file is opened.
+#[cfg(target_os = "linux")]
+fn raw(handle: &Handle) -> *mut c_void {
+    // SAFETY: `into_raw` consumes the copy without closing the library.
+    unsafe { std::ptr::read(handle) }.into_raw()
+}
+
 /// Gives the function at `address` its type.
 ///
 /// # Safety
