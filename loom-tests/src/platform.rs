@@ -185,15 +185,21 @@ unsafe impl<L: RawLock> Primitives for Loom<L> {
         if panicking() { usize::MAX } else { word.modify(|word| word.fetch_sub(value, order)) }
     }
 
-    // This stores nothing when the bits are set already. loom does not order such a store against
-    // the holder's unlock, and would let a waiter read its own for ever.
     #[track_caller]
     fn fetch_or(&self, word: &Word, bits: usize, order: Ordering) -> usize {
+        let order = self.granted(order);
+        if panicking() { 0 } else { word.modify(|word| word.fetch_or(bits, order)) }
+    }
+
+    // This stores nothing when the word holds `value` already. loom does not order such a store
+    // against the holder's unlock, and would let a waiter read its own for ever.
+    #[track_caller]
+    fn swap(&self, word: &Word, value: usize, order: Ordering) -> usize {
         if panicking() {
             return 0;
         }
         let order = self.granted(order);
-        let set = |old| (old | bits != old).then_some(old | bits);
+        let set = |old| (old != value).then_some(value);
         let (Ok(old) | Err(old)) = word.modify(|word| word.try_update(order, Relaxed, set));
         old
     }

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{Id, Objects, Platform, Stripes, Word};
+use crate::{Guard, Id, Objects, Platform, Stripes, Word};
 
 /// What [`store_strong`] leaves in a slot while it retains the new value. Crash logs show it.
 pub const POISON: Id = Id(0x4000_0000_0000_bad0);
@@ -114,20 +114,9 @@ impl<L> Runtime<L> {
     where
         O: Objects<Platform: Platform<Lock = L>>,
     {
-        self.with_value(objects.platform(), slot, |value| objects.retain(value))
-    }
-
-    /// Runs `retain` on the value of `slot` while no setter can release it.
-    #[inline]
-    pub(crate) fn with_value<P: Platform<Lock = L>, T>(
-        &self,
-        platform: &P,
-        slot: &P::Word,
-        retain: impl FnOnce(Id) -> T,
-    ) -> T {
-        let _stripe = self.properties.lock(platform, platform.address(slot));
-        // Relaxed: the stripe orders this after the store that it reads.
-        retain(Id(platform.load(slot, Relaxed)))
+        let platform = objects.platform();
+        let stripe = self.properties.get(platform.address(slot));
+        retain_under(platform, stripe, slot, |value| objects.retain(value))
     }
 
     /// `objc_setProperty`. Offset 0 sets the class.
@@ -182,11 +171,7 @@ impl<L> Runtime<L> {
     /// The atomic setter's middle: the slot takes the caller's reference, and the caller the slot's.
     #[inline]
     pub fn swap<P: Platform<Lock = L>>(&self, platform: &P, slot: &P::Word, new: Id) -> Id {
-        let _stripe = self.properties.lock(platform, platform.address(slot));
-        // Relaxed: the stripe orders both. They are atomic only for the self-assignment test.
-        let old = Id(platform.load(slot, Relaxed));
-        platform.store(slot, new.0, Relaxed);
-        old
+        swap_under(platform, self.properties.get(platform.address(slot)), slot, new)
     }
 
     /// `objc_copyStruct`: runs `memmove`, under the stripes of both addresses if atomic.
@@ -216,6 +201,34 @@ impl<L> Runtime<L> {
         let _stripes = self.cpp_objects.lock_two(platform, source, destination);
         helper();
     }
+}
+
+/// Runs `retain` on the value of `slot` while no setter can release it.
+#[inline]
+pub(crate) fn retain_under<P: Platform, T>(
+    platform: &P,
+    stripe: &P::Lock,
+    slot: &P::Word,
+    retain: impl FnOnce(Id) -> T,
+) -> T {
+    let _stripe = Guard::new(platform, stripe);
+    // Relaxed: the stripe orders this after the store that it reads.
+    retain(Id(platform.load(slot, Relaxed)))
+}
+
+/// Exchanges the reference in `slot` for `new` while no getter is retaining it.
+#[inline]
+pub(crate) fn swap_under<P: Platform>(
+    platform: &P,
+    stripe: &P::Lock,
+    slot: &P::Word,
+    new: Id,
+) -> Id {
+    let _stripe = Guard::new(platform, stripe);
+    // Relaxed: the stripe orders both. They are atomic only for the self-assignment test.
+    let old = Id(platform.load(slot, Relaxed));
+    platform.store(slot, new.0, Relaxed);
+    old
 }
 
 macro_rules! specialised_setters {

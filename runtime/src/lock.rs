@@ -2,27 +2,30 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use crate::{Atomicity, Primitives, Runtime};
+use crate::{Guard, PairGuard, Primitives};
 
-/// The low bit of a lock's word. The other bits count critical sections.
+const FREE: usize = 0;
 const HELD: usize = 1;
 
 /// Tries of a struct read before it takes the stripe, so that writers cannot starve it.
 const OPTIMISTIC_READS: u32 = 2;
 
-/// A non-recursive lock in one word of type `W`, which also serves as a version.
+/// A non-recursive lock made of words of type `W`, with a version for the structs that it guards.
 ///
 /// A critical section costs one read-modify-write. Unlocking is a store, because it wakes nobody:
-/// waiters poll, with a [`Primitives::pause`] between looks. It is not fair.
+/// waiters poll, with a [`Primitives::pause`] between tries. It is not fair.
 #[derive(Debug)]
 pub struct SeqLock<W> {
-    word: W,
+    state: W,
+    /// Counts finished struct writes. It is no part of `state`, because unlocking would then have to
+    /// load a word just swapped, which costs nearly as much as the swap.
+    version: W,
 }
 
 impl<W> SeqLock<W> {
     /// A lock that nobody holds.
     pub fn new(platform: &impl Primitives<Word = W>) -> Self {
-        Self { word: platform.new_word(0) }
+        Self { state: platform.new_word(FREE), version: platform.new_word(0) }
     }
 
     /// Waits until this thread holds the lock.
@@ -36,111 +39,116 @@ impl<W> SeqLock<W> {
     /// Gives up the lock, which this thread holds.
     #[inline]
     pub fn unlock(&self, platform: &impl Primitives<Word = W>) {
-        // Relaxed: while the lock is held, nobody changes the word.
-        let held = platform.load(&self.word, Relaxed);
-        // Release: pairs with `try_lock`, and with the first load of `read`.
-        platform.store(&self.word, held.wrapping_add(HELD), Release);
+        // Release: pairs with `try_lock`, and with the load of `state` in `read`.
+        platform.store(&self.state, FREE, Release);
     }
 
     #[inline]
     fn try_lock(&self, platform: &impl Primitives<Word = W>) -> bool {
         // Acquire: pairs with `unlock`.
-        platform.fetch_or(&self.word, HELD, Acquire) & HELD == 0
+        platform.swap(&self.state, HELD, Acquire) == FREE
     }
 
+    // It does not look before it tries. Tries are far apart, and a thread that keeps taking the lock
+    // nearly always has it again before a look can become a swap.
     #[cold]
     fn lock_contended(&self, platform: &impl Primitives<Word = W>) {
         let mut attempt = 0;
         loop {
             platform.pause(attempt);
-            // Looking first leaves the cache line shared until there is a chance.
-            if platform.load(&self.word, Relaxed) & HELD == 0 && self.try_lock(platform) {
+            if self.try_lock(platform) {
                 return;
             }
             attempt = attempt.saturating_add(1);
         }
     }
 
-    /// Runs `loads` if the lock is free, and says whether no critical section overlapped them.
-    #[inline]
+    /// Runs `loads`, and says whether no `write` overlapped them.
+    #[inline(always)]
     fn read(&self, platform: &impl Primitives<Word = W>, loads: impl FnOnce()) -> bool {
-        // Acquire: pairs with `unlock`, so `loads` sees all that this version's writer stored.
-        let version = platform.load(&self.word, Acquire);
-        if version & HELD != 0 {
-            return false;
-        }
+        // Acquire: pairs with the end of `write`, so `loads` sees all that this version counts.
+        let version = platform.load(&self.version, Acquire);
         loads();
-        // Acquire: pairs with the fence in `store_words`. Whoever saw a later writer's word now
-        // sees that writer's lock too.
+        // Acquire: pairs with the fence in `write`. Whoever saw a later writer's word now sees that
+        // it took the lock.
         platform.fence(Acquire);
-        platform.load(&self.word, Relaxed) == version
+        // Acquire: pairs with `unlock`. Whoever sees that writer leave sees its version too.
+        let is_free = platform.load(&self.state, Acquire) == FREE;
+        is_free && platform.load(&self.version, Relaxed) == version
+    }
+
+    /// Overwrites `words`, which this lock guards and this thread holds.
+    #[inline(always)]
+    fn write(
+        &self,
+        platform: &impl Primitives<Word = W>,
+        words: &[W],
+        values: impl IntoIterator<Item = usize>,
+    ) {
+        // Relaxed: only a holder changes it.
+        let version = platform.load(&self.version, Relaxed);
+        // Release: pairs with the fence in `read`.
+        platform.fence(Release);
+        for (word, value) in words.iter().zip(values) {
+            platform.store(word, value, Relaxed);
+        }
+        // Release: pairs with the first load of `read`.
+        platform.store(&self.version, version.wrapping_add(1), Release);
     }
 }
 
-/// Atomic structs stored as whole words, each guarded by the stripe of its first word.
+/// Atomic structs stored as whole words, which this lock guards.
 ///
 /// Every write to such a struct must go through these methods.
-impl<W> Runtime<SeqLock<W>> {
+// Only when they are inlined is the length a constant, so that a struct can be in registers.
+impl<W> SeqLock<W> {
     /// Copies `source` to `out`, writing no shared memory unless writers keep interfering.
-    #[inline]
+    #[inline(always)]
     pub fn get_struct<P>(&self, platform: &P, source: &[W], out: &mut [usize])
     where
-        P: Primitives<Word = W, Lock = SeqLock<W>>,
+        P: Primitives<Word = W, Lock = Self>,
     {
-        let Some(first) = source.first() else { return };
-        let address = platform.address(first);
         let mut loads = || {
             for (out, word) in out.iter_mut().zip(source) {
                 *out = platform.load(word, Relaxed);
             }
         };
-        let lock = self.struct_locks().get(address);
         for attempt in 0..OPTIMISTIC_READS {
-            if lock.read(platform, &mut loads) {
+            if self.read(platform, &mut loads) {
                 return;
             }
             platform.pause(attempt);
         }
-        let _stripe = self.struct_locks().lock(platform, address);
+        let _stripe = Guard::new(platform, self);
         loads();
     }
 
-    /// Copies `value` to `destination`, under its stripe.
-    #[inline]
-    pub fn set_struct<P>(&self, platform: &P, destination: &[W], value: &[usize])
-    where
-        P: Primitives<Word = W, Lock = SeqLock<W>>,
+    /// Copies `value` to `destination`.
+    #[inline(always)]
+    pub fn set_struct<P>(
+        &self,
+        platform: &P,
+        destination: &[W],
+        value: impl IntoIterator<Item = usize>,
+    ) where
+        P: Primitives<Word = W, Lock = Self>,
     {
-        let Some(first) = destination.first() else { return };
-        let _stripe = self.struct_locks().lock(platform, platform.address(first));
-        store_words(platform, destination, value.iter().copied());
+        let _stripe = Guard::new(platform, self);
+        self.write(platform, destination, value);
     }
 
-    /// Copies `source` to `destination` in one step, under the stripes of both.
-    #[inline]
-    pub fn assign_struct<P>(&self, platform: &P, destination: &[W], source: &[W])
-    where
-        P: Primitives<Word = W, Lock = SeqLock<W>>,
+    /// Copies `source`, which `source_lock` guards, to `destination` in one step, holding both locks.
+    #[inline(always)]
+    pub fn assign_struct<P>(
+        &self,
+        platform: &P,
+        destination: &[W],
+        source_lock: &Self,
+        source: &[W],
+    ) where
+        P: Primitives<Word = W, Lock = Self>,
     {
-        let (Some(to), Some(from)) = (destination.first(), source.first()) else { return };
-        let (to, from) = (platform.address(to), platform.address(from));
-        self.copy_struct(platform, to, from, Atomicity::Atomic, || {
-            let values = source.iter().map(|word| platform.load(word, Relaxed));
-            store_words(platform, destination, values);
-        });
-    }
-}
-
-/// Overwrites `words`, whose stripe the caller holds.
-#[inline]
-fn store_words<P: Primitives>(
-    platform: &P,
-    words: &[P::Word],
-    values: impl Iterator<Item = usize>,
-) {
-    // Release: pairs with the fence in `SeqLock::read`.
-    platform.fence(Release);
-    for (word, value) in words.iter().zip(values) {
-        platform.store(word, value, Relaxed);
+        let _stripes = PairGuard::new(platform, self, source_lock);
+        self.write(platform, destination, source.iter().map(|word| platform.load(word, Relaxed)));
     }
 }

@@ -3,13 +3,19 @@
 
 use std::sync::atomic::Ordering::{self, Relaxed};
 use std::sync::atomic::{self, AtomicUsize};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{hint, ptr, thread};
 
 use crate::{Platform, Primitives, SeqLock};
 
-/// Pauses that spin, each twice as long as the last. A running holder needs no more.
-const SPINS: u32 = 7;
+/// Pauses that spin.
+const SPINS: u32 = 5;
+/// How long each of them lasts, which is about what a wake-up by the kernel would take.
+///
+/// Moving a lock and its data to another core costs as much as ten critical sections, so threads
+/// that all want them get more done in long turns. It is a time because a spin hint takes a few
+/// cycles on some processors and over a hundred on others.
+const SPIN: Duration = Duration::from_micros(10);
 /// Pauses that then yield, which lets a preempted holder have this core.
 const YIELDS: u32 = 16;
 /// Every later pause. A yield never runs a holder of lower priority, and a sleep does.
@@ -91,6 +97,11 @@ unsafe impl Primitives for Std {
     }
 
     #[inline]
+    fn swap(&self, word: &AtomicUsize, value: usize, order: Ordering) -> usize {
+        word.swap(value, order)
+    }
+
+    #[inline]
     fn compare_exchange(
         &self,
         word: &AtomicUsize,
@@ -106,9 +117,13 @@ unsafe impl Primitives for Std {
         atomic::fence(order);
     }
 
+    #[cold]
     fn pause(&self, attempt: u32) {
         if attempt < SPINS {
-            (0..1 << attempt).for_each(|_| hint::spin_loop());
+            let start = Instant::now();
+            while start.elapsed() < SPIN {
+                hint::spin_loop();
+            }
         } else if attempt < SPINS + YIELDS {
             thread::yield_now();
         } else {

@@ -34,6 +34,9 @@ pub unsafe trait Primitives: Platform {
     /// Sets `bits` in `word` and returns what it held.
     fn fetch_or(&self, word: &Self::Word, bits: usize, order: Ordering) -> usize;
 
+    /// Stores `value` in `word` and returns what it held.
+    fn swap(&self, word: &Self::Word, value: usize, order: Ordering) -> usize;
+
     /// Stores `new` if `word` holds `current`.
     ///
     /// # Errors

@@ -1,6 +1,7 @@
 //! A table of locks shared out among addresses, and the rule for holding two of them.
 
 use std::num::NonZeroUsize;
+use std::ptr;
 
 use crossbeam_utils::CachePadded;
 
@@ -12,35 +13,48 @@ pub const DEFAULT_STRIPES: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 /// Apple's hash: the stripe, out of `count`, that guards `address`.
 #[inline]
 pub fn stripe_index(address: usize, count: NonZeroUsize) -> usize {
-    let hash = (address >> 4) ^ (address >> 9);
-    // A division costs more than the rest of an uncontended getter.
-    if count.is_power_of_two() { hash & (count.get() - 1) } else { hash % count }
+    hash(address) % count
+}
+
+#[inline]
+fn hash(address: usize) -> usize {
+    (address >> 4) ^ (address >> 9)
 }
 
 /// Locks of type `L`, each on its own cache line.
 #[derive(Debug)]
 pub struct Stripes<L> {
     locks: Box<[CachePadded<L>]>,
-    count: NonZeroUsize,
+    /// Brings a hash into range if the count is a power of two, and otherwise leaves it alone.
+    mask: usize,
 }
 
 impl<L> Stripes<L> {
     /// A table of `count` locks, made in index order.
     pub fn new(count: NonZeroUsize, mut new_lock: impl FnMut() -> L) -> Self {
         let locks = (0..count.get()).map(|_| CachePadded::new(new_lock())).collect();
-        Self { locks, count }
+        let mask = if count.is_power_of_two() { count.get() - 1 } else { usize::MAX };
+        Self { locks, mask }
     }
 
     /// The stripe that guards `address`.
     #[inline]
     pub fn index(&self, address: usize) -> usize {
-        stripe_index(address, self.count)
+        // A division costs more than the rest of an uncontended getter. This test for whether one
+        // is needed also serves as the bounds check.
+        let masked = hash(address) & self.mask;
+        if masked < self.locks.len() { masked } else { masked % self.locks.len() }
     }
 
     /// The lock that guards `address`.
     #[inline]
-    pub(crate) fn get(&self, address: usize) -> &L {
+    pub fn get(&self, address: usize) -> &L {
         &self.locks[self.index(address)]
+    }
+
+    /// The `n`th lock, going round the table.
+    pub(crate) fn nth(&self, n: usize) -> &L {
+        &self.locks[n % self.locks.len()]
     }
 
     /// Holds the stripe of `address` until the guard drops.
@@ -64,10 +78,7 @@ impl<L> Stripes<L> {
         a: usize,
         b: usize,
     ) -> PairGuard<'a, P> {
-        let (a, b) = (self.index(a), self.index(b));
-        let lower = Guard::new(platform, &self.locks[a.min(b)]);
-        let higher = (a != b).then(|| Guard::new(platform, &self.locks[a.max(b)]));
-        PairGuard { _higher: higher, _lower: lower }
+        PairGuard::new(platform, self.get(a), self.get(b))
     }
 }
 
@@ -98,4 +109,14 @@ impl<P: Platform> Drop for Guard<'_, P> {
 pub struct PairGuard<'a, P: Platform> {
     _higher: Option<Guard<'a, P>>,
     _lower: Guard<'a, P>,
+}
+
+impl<'a, P: Platform> PairGuard<'a, P> {
+    #[inline]
+    pub(crate) fn new(platform: &'a P, a: &'a P::Lock, b: &'a P::Lock) -> Self {
+        let (lower, higher) = if ptr::from_ref(a) < b { (a, b) } else { (b, a) };
+        let lower = Guard::new(platform, lower);
+        let higher = (!ptr::eq(a, b)).then(|| Guard::new(platform, higher));
+        PairGuard { _higher: higher, _lower: lower }
+    }
 }

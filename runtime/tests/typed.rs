@@ -45,9 +45,17 @@ fn the_old_value_is_dropped_outside_the_stripe() {
     let properties = Properties::new(NonZeroUsize::MIN);
     let other = ObjectProperty::new(&properties, None);
     let property = ObjectProperty::new(&properties, Some(Arc::new(Reentrant(&other))));
-    assert_eq!(property.stripe(), other.stripe());
+    assert!(property.shares_stripe_with(&other));
     property.set(None);
     assert_eq!(other.get(), Some(Arc::new(7)));
+}
+
+#[test]
+fn new_properties_take_the_stripes_in_turn() {
+    let properties = Properties::new(NonZeroUsize::new(3).unwrap());
+    let all = [(); 7].map(|()| ObjectProperty::<()>::new(&properties, None));
+    let shared = all.each_ref().map(|property| property.shares_stripe_with(&all[0]));
+    assert_eq!(shared, [true, false, false, true, false, false, true]);
 }
 
 #[test]

@@ -3,11 +3,14 @@
 use std::iter;
 
 use itertools::Itertools;
-use locktwo_stress::bench::{Comparison, Goal, Group, OURS, Report, Target, Value};
+use locktwo_stress::bench::{Comparison, Goal, OURS, Report, Target, Value};
+
+/// A typical spread above this comes of a machine that was doing something else.
+const BUSY_SPREAD: f64 = 0.15;
 
 /// Cases that share a table.
 pub(crate) struct Family<'a> {
-    pub(crate) title: &'static str,
+    pub(crate) title: String,
     /// Empty for the cases that have none.
     pub(crate) peers: Vec<&'a str>,
     /// The cases of each workload, by rising thread count.
@@ -16,22 +19,12 @@ pub(crate) struct Family<'a> {
 
 impl<'a> Family<'a> {
     pub(crate) fn all(report: &'a Report) -> Vec<Self> {
-        let title = |comparison: &Comparison<'_>| {
-            let case = &comparison.ours.case;
-            match (case.group, case.value) {
-                (Group::Rust, _) if comparison.peers.is_empty() => "Stripe collisions and counts",
-                (Group::Rust, Value::Object) => "Objects in Rust",
-                (Group::Rust, Value::Struct) => "Structs in Rust",
-                (Group::Abi, Value::Object) => "Objects through the C ABI",
-                (Group::Abi, Value::Struct) => "Structs through the C ABI",
-            }
-        };
-        let family = |title_wanted| {
-            let cases = report.comparisons().filter(|it| title(it) == title_wanted).collect_vec();
+        let family = |wanted: String| {
+            let cases = report.comparisons().filter(|it| title(it) == wanted).collect_vec();
             let peers = cases.iter().flat_map(|it| it.peers).map(|peer| peer.subject.as_str());
             let workloads = cases.chunk_by(|a, b| a.ours.case.workload == b.ours.case.workload);
             Self {
-                title: title_wanted,
+                title: wanted,
                 peers: peers.unique().collect(),
                 workloads: workloads.map(<[_]>::to_vec).collect(),
             }
@@ -45,6 +38,15 @@ impl<'a> Family<'a> {
     /// Ours, and then the peers.
     pub(crate) fn subjects(&self) -> impl Iterator<Item = &'a str> {
         iter::once(OURS).chain(self.peers.iter().copied())
+    }
+}
+
+fn title(Comparison { ours, peers }: &Comparison<'_>) -> String {
+    let values = if ours.case.value == Value::Object { "Objects" } else { "Structs" };
+    match &ours.host {
+        Some(host) => format!("{values} through the C ABI, beside {host}"),
+        None if peers.is_empty() => "Stripe collisions and counts".into(),
+        None => format!("{values} in Rust"),
     }
 }
 
@@ -87,6 +89,10 @@ pub(crate) fn caveats(report: &Report) -> Vec<&'static str> {
     let caveats = [
         (!report.complete, "The run was interrupted: some cells are missing or have few repeats."),
         (!report.machine.release_build, "This is a debug build: its ratios say nothing."),
+        (
+            report.typical_spread().is_some_and(|spread| spread > BUSY_SPREAD),
+            "The repeats differ widely: the machine was busy, and only a large change would show.",
+        ),
     ];
     caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
 }

@@ -1,12 +1,14 @@
 //! `locktwo bench`: what contention costs, and whether it got worse.
 
 pub(crate) mod figures;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
 use indicatif::ProgressStyle;
@@ -68,9 +70,10 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
             .with_context(|| format!("cannot use {} as a baseline", path.display()))
     });
     let baseline = baseline.transpose()?;
+    let interrupted = terminal::interrupt()?;
     fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
 
-    let report = match measure(benchmark)? {
+    let report = match measure(benchmark, &interrupted)? {
         Ok(report) => report,
         Err(failure @ BenchError::Failed { .. }) => return report_failure(&failure, format),
         Err(error) => return Err(error.into()),
@@ -114,8 +117,10 @@ fn json_name(out: &Path, baseline: Option<&Path>) -> &'static str {
     if usual.is_some() && usual == baseline { "bench-new.json" } else { "bench.json" }
 }
 
-fn measure(benchmark: Benchmark) -> anyhow::Result<Result<Report, BenchError>> {
-    let interrupted = terminal::interrupt()?;
+fn measure(
+    benchmark: Benchmark,
+    interrupted: &AtomicBool,
+) -> anyhow::Result<Result<Report, BenchError>> {
     let style = ProgressStyle::with_template("Measuring {wide_bar} {percent}%, {eta} left")?;
     let bar = terminal::progress(style);
     // A ticking thread would take a core from the trials.

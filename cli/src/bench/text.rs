@@ -54,7 +54,7 @@ fn table(report: &Report, family: &Family<'_>) -> String {
         format!("{style}{entries}{style:#}\n")
     };
 
-    let mut table = format!("{BOLD}{}{BOLD:#}\n{}", family.title, line(&header, DIM));
+    let mut table = format!("{BOLD}{}{BOLD:#}\n{}", plain(&family.title), line(&header, DIM));
     for (cases, rows) in &workloads {
         table += &format!("{}\n", cases[0].ours.case.workload);
         for (case, row) in cases.iter().zip(rows) {
@@ -106,7 +106,7 @@ fn baseline(regressions: &[Regression]) -> String {
     let line = |regression: &Regression| {
         let [before, after, threshold] =
             [regression.before, regression.after, regression.threshold].map(figures::ratio);
-        let scope = &regression.scope;
+        let scope = plain(&regression.scope);
         format!(
             "{BAD}regression{BAD:#}: {scope}: {before} fell to {after} (noise ends at {threshold})\n"
         )

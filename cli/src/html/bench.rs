@@ -1,7 +1,7 @@
 //! The benchmark's page: verdicts, ratios, scaling curves, latency tails and stripes.
 
 use itertools::Itertools;
-use locktwo_stress::bench::{Cell, Comparison, Report};
+use locktwo_stress::bench::{Cell, Comparison, OURS, Report};
 use minijinja::{Value, context};
 
 use super::charts::{self, Line};
@@ -56,6 +56,7 @@ fn family(report: &Report, family: &Family<'_>, threads: &[usize]) -> anyhow::Re
         family.workloads.iter().flatten().any(|it| report.floor(&it.ours.case).is_some());
     Ok(context! {
         title => family.title,
+        value => family.workloads[0][0].ours.case.value,
         legend => legend.collect_vec(),
         floor_colour => has_floor.then(|| charts::css(charts::GREY)),
         workloads => workloads.collect::<Result<Vec<_>, _>>()?,
@@ -114,7 +115,7 @@ fn stripe_maps(family: &Family<'_>, threads: &[usize]) -> Vec<Value> {
 }
 
 fn cell<'a>(comparison: &Comparison<'a>, subject: &str) -> Option<&'a Cell> {
-    Some(comparison.ours).filter(|ours| ours.subject == subject).or(comparison.peer(subject))
+    if subject == OURS { Some(comparison.ours) } else { comparison.peer(subject) }
 }
 
 fn scaling<'a>(

@@ -3,7 +3,7 @@
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
-const SIZE: (u32, u32) = (270, 170);
+const SIZE: (u32, u32) = (280, 190);
 const INK: RGBColor = RGBColor(90, 98, 110);
 const GRID: RGBColor = RGBColor(232, 235, 239);
 
@@ -42,11 +42,11 @@ pub(super) struct Line {
     pub(super) points: Vec<(usize, f64)>,
 }
 
-/// Values on an axis from zero. The first line is drawn boldest, and on top.
+/// Millions, on an axis from zero. The first line is drawn boldest, and on top.
 pub(super) fn linear(labels: &[String], lines: &[Line]) -> anyhow::Result<String> {
     let highest = values(lines).fold(f64::MIN_POSITIVE, f64::max);
     draw(labels, lines, 0.0..highest * 1.08, &|value| {
-        format!("{}", (value * 100.0).round() / 100.0)
+        if *value == 0.0 { "0".into() } else { format!("{}M", (value * 100.0).round() / 100.0) }
     })
 }
 
@@ -79,9 +79,9 @@ where
     let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
     let mut chart = ChartBuilder::on(&area)
         .margin_top(8)
-        .margin_right(22)
-        .x_label_area_size(22)
-        .y_label_area_size(46)
+        .margin_right(26)
+        .x_label_area_size(26)
+        .y_label_area_size(54)
         .build_cartesian_2d(0..labels.len().max(2) - 1, axis)?;
     chart
         .configure_mesh()
@@ -89,7 +89,7 @@ where
         .light_line_style(TRANSPARENT)
         .bold_line_style(GRID)
         .axis_style(GREY)
-        .label_style(("sans-serif", 14).into_font().color(&INK))
+        .label_style(("sans-serif", 17).into_font().color(&INK))
         .x_labels(labels.len().max(2))
         .x_label_formatter(&|&index| labels.get(index).cloned().unwrap_or_default())
         .y_labels(6)

@@ -61,19 +61,23 @@ impl<'a, L: RawLock> Structs<'a, L> {
 }
 
 impl Structs<'_, Production> {
+    fn stripe(&self, of: &Struct) -> &Production {
+        self.runtime.struct_locks().get(self.loom.address(&of[0]))
+    }
+
     /// The typed API's optimistic read.
     fn get(&self, from: &Struct) -> usize {
         let mut words = [0; 2];
-        self.runtime.get_struct(self.loom, from, &mut words);
+        self.stripe(from).get_struct(self.loom, from, &mut words);
         whole(words)
     }
 
     fn set(&self, to: &Struct, value: usize) {
-        self.runtime.set_struct(self.loom, to, &[value; 2]);
+        self.stripe(to).set_struct(self.loom, to, [value; 2]);
     }
 
     fn assign(&self, to: &Struct, from: &Struct) {
-        self.runtime.assign_struct(self.loom, to, from);
+        self.stripe(to).assign_struct(self.loom, to, self.stripe(from), from);
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use locktwo_runtime::{Atomicity, DEFAULT_STRIPES, Primitives, Runtime, Std, StdLock, Transfer};
 
-use crate::host::Host;
+use crate::host;
 
 static RUNTIME: LazyLock<Runtime<StdLock>> =
     LazyLock::new(|| Runtime::new(DEFAULT_STRIPES, || Std.new_lock()));
@@ -43,7 +43,7 @@ pub unsafe extern "C-unwind" fn objc_getProperty(
         return ptr::null_mut();
     }
     let offset = offset.cast_unsigned();
-    let value = RUNTIME.get_property(Host::get(), id(object), offset, atomicity(atomic));
+    let value = RUNTIME.get_property(host::objects(), id(object), offset, atomicity(atomic));
     ptr::with_exposed_provenance_mut(value.0)
 }
 
@@ -68,7 +68,7 @@ pub unsafe extern "C-unwind" fn objc_setProperty(
 fn set(object: Object, offset: isize, value: Object, atomicity: Atomicity, transfer: Transfer) {
     if !object.is_null() {
         let offset = offset.cast_unsigned();
-        RUNTIME.set_property(Host::get(), id(object), offset, id(value), atomicity, transfer);
+        RUNTIME.set_property(host::objects(), id(object), offset, id(value), atomicity, transfer);
     }
 }
 

@@ -4,9 +4,8 @@
 use std::borrow::Borrow;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, NonNull};
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 use std::{error, fmt, process};
 
 use locktwo_runtime::{Id, Objects, Std};
@@ -35,10 +34,8 @@ struct Counting {
     function: Option<unsafe extern "C-unwind" fn(Id) -> Id>,
 }
 
-/// The runtime that owns the objects. Whoever hands it an [`Id`] vouches for that object.
-pub(crate) struct Host {
-    /// The address of `sel_registerName`, which tells one runtime from another.
-    identity: usize,
+/// How to reach a host's objects. Whoever hands it an [`Id`] vouches for that object.
+struct Functions {
     dispatch: Dispatch,
     retain: Counting,
     release: Counting,
@@ -50,73 +47,81 @@ pub(crate) struct Host {
     set_class: unsafe extern "C" fn(Id, Id) -> Id,
 }
 
-static HOST: OnceLock<Host> = OnceLock::new();
+/// Null until there is a host, and then never freed.
+static HOST: AtomicPtr<Functions> = AtomicPtr::new(ptr::null_mut());
 
-/// Why a runtime cannot be the host.
+/// A function that a runtime must export to be the host, and does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BindError {
-    /// It does not export this function.
-    Lacks(&'static CStr),
-    /// The process already has a different host.
-    Taken,
-}
+pub struct MissingSymbol(pub &'static CStr);
 
-impl fmt::Display for BindError {
+impl fmt::Display for MissingSymbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Lacks(symbol) => write!(f, "no runtime exports {}", symbol.to_string_lossy()),
-            Self::Taken => f.write_str("the accessors already serve another runtime"),
-        }
+        write!(f, "no runtime exports {}", self.0.to_string_lossy())
     }
 }
 
-impl error::Error for BindError {}
+impl error::Error for MissingSymbol {}
 
-/// Makes the runtime whose symbols `lookup` finds the host, for the life of the process.
-///
-/// Without this call, the first accessor to touch an object looks in the global scope.
-///
-/// # Errors
-/// If `lookup` finds no Objective-C runtime, or a different one is already the host.
-///
-/// # Safety
-/// `lookup` returns the functions of one Objective-C runtime, which stays loaded.
-pub unsafe fn bind_host(
-    lookup: impl Fn(&CStr) -> Option<NonNull<c_void>>,
-) -> Result<(), BindError> {
-    // Not inside `get_or_init`: registering a selector takes the host's lock, which a thread in
-    // `+initialize` may hold while it waits here.
-    // SAFETY: the caller's promise is the same.
-    let host = unsafe { Host::find(lookup) }?;
-    let identity = host.identity;
-    if HOST.get_or_init(|| host).identity == identity { Ok(()) } else { Err(BindError::Taken) }
-}
+/// An Objective-C runtime whose objects the accessors can serve.
+#[derive(Clone, Copy)]
+pub struct Host(&'static Functions);
 
 impl Host {
-    #[inline]
-    pub(crate) fn get() -> &'static Self {
-        HOST.get().unwrap_or_else(Self::bind_global)
-    }
-
-    #[cold]
-    fn bind_global() -> &'static Self {
-        // SAFETY: the names are the runtime ABI's, and a runtime with live objects stays loaded.
-        let bound = unsafe {
-            bind_host(|symbol| NonNull::new(libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr())))
-        };
-        if let Err(error @ BindError::Lacks(_)) = bound {
-            // An accessor has no way to fail.
-            eprintln!("liblocktwo_abi: {error}");
-            process::abort();
-        }
-        HOST.wait()
-    }
-
+    /// The runtime whose symbols `lookup` finds.
+    ///
+    /// # Errors
+    /// If `lookup` finds no Objective-C runtime.
+    ///
     /// # Safety
-    /// As for [`bind_host`].
-    unsafe fn find(lookup: impl Fn(&CStr) -> Option<NonNull<c_void>>) -> Result<Self, BindError> {
-        let require = |symbol| lookup(symbol).ok_or(BindError::Lacks(symbol));
+    /// `lookup` returns the functions of one Objective-C runtime, which stays loaded.
+    pub unsafe fn find(
+        lookup: impl Fn(&CStr) -> Option<NonNull<c_void>>,
+    ) -> Result<Self, MissingSymbol> {
+        // SAFETY: the caller's promise is the same.
+        Ok(Self(Box::leak(Box::new(unsafe { Functions::find(lookup) }?))))
+    }
+
+    /// Makes this the runtime whose objects all accessors in the process are given from now on.
+    ///
+    /// Without this call, the first accessor to touch an object looks in the global scope.
+    pub fn bind(self) {
+        // Release: pairs with `objects`.
+        HOST.store(ptr::from_ref(self.0).cast_mut(), Release);
+    }
+}
+
+/// The objects of the host that is bound.
+#[inline]
+pub(crate) fn objects() -> &'static impl Objects<Platform = Std> {
+    // SAFETY: only `bind` stores here, and what it stores is never freed or changed.
+    // Acquire: pairs with `bind`.
+    unsafe { HOST.load(Acquire).as_ref() }.unwrap_or_else(bind_global)
+}
+
+// Threads may race here, and find the same runtime. None waits for another: registering a selector
+// takes the host's lock, which the waiter could be holding in `+initialize`.
+#[cold]
+fn bind_global() -> &'static Functions {
+    // SAFETY: the names are the runtime ABI's, and a runtime with live objects stays loaded.
+    let found = unsafe {
+        Host::find(|symbol| NonNull::new(libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr())))
+    };
+    let host = found.unwrap_or_else(|error| {
+        // An accessor has no way to fail.
+        eprintln!("liblocktwo_abi: {error}");
+        process::abort()
+    });
+    host.bind();
+    host.0
+}
+
+impl Functions {
+    /// # Safety
+    /// As for [`Host::find`].
+    unsafe fn find(
+        lookup: impl Fn(&CStr) -> Option<NonNull<c_void>>,
+    ) -> Result<Self, MissingSymbol> {
+        let require = |symbol| lookup(symbol).ok_or(MissingSymbol(symbol));
         let register = require(c"sel_registerName")?;
         // SAFETY: each function gets the signature that every runtime's headers give it. The
         // result of `objc_release`, which has none, is never used.
@@ -128,7 +133,6 @@ impl Host {
                 function: lookup(symbol).map(|address| function(address)),
             };
             Ok(Self {
-                identity: register.addr().get(),
                 dispatch: match lookup(c"objc_msgSend") {
                     Some(address) => Dispatch::Send(function(address)),
                     None => Dispatch::Lookup(function(require(c"objc_msg_lookup")?)),
@@ -177,7 +181,7 @@ unsafe fn function<F: Copy>(address: NonNull<c_void>) -> F {
     unsafe { std::mem::transmute_copy(&address) }
 }
 
-impl Objects for Host {
+impl Objects for Functions {
     type Platform = Std;
 
     #[inline]

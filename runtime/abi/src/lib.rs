@@ -5,10 +5,10 @@
 //! runtime the process has loaded.
 //!
 //! An executable that links this crate does not export its functions, so they displace nothing.
-//! It calls them directly, after naming a host with [`bind_host`].
+//! It calls them directly, after naming a host with [`Host::bind`].
 
 mod exports;
 mod host;
 
 pub use exports::*;
-pub use host::{BindError, bind_host};
+pub use host::{Host, MissingSymbol};

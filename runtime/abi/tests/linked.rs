@@ -3,7 +3,7 @@
 
 use std::ptr;
 
-use locktwo_abi::{BindError, bind_host, objc_copyStruct, objc_getProperty, objc_setProperty};
+use locktwo_abi::{Host, MissingSymbol, objc_copyStruct, objc_getProperty, objc_setProperty};
 
 #[test]
 #[cfg(target_os = "linux")]
@@ -34,5 +34,5 @@ fn an_overlapping_struct_copy_on_one_stripe_moves_the_bytes() {
 #[test]
 fn a_library_that_is_no_runtime_is_refused_as_host() {
     // SAFETY: the lookup returns nothing.
-    assert_eq!(unsafe { bind_host(|_| None) }, Err(BindError::Lacks(c"sel_registerName")));
+    assert_eq!(unsafe { Host::find(|_| None) }.err(), Some(MissingSymbol(c"sel_registerName")));
 }

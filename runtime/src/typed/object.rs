@@ -8,7 +8,8 @@ use std::sync::atomic::AtomicUsize;
 use std::{fmt, ptr};
 
 use super::Properties;
-use crate::{Id, Platform, Std};
+use crate::accessors::{retain_under, swap_under};
+use crate::{Id, Std, StdLock};
 
 /// An atomic property that holds an [`Arc`] or nil.
 ///
@@ -26,7 +27,7 @@ use crate::{Id, Platform, Std};
 pub struct ObjectProperty<'a, T> {
     /// Nil, or the result of `into_id`, which the slot owns.
     slot: AtomicUsize,
-    properties: &'a Properties,
+    stripe: &'a StdLock,
     /// Invariant in `T`, and `Send` and `Sync` when `Arc<T>` is.
     value: PhantomData<std::sync::Mutex<Arc<T>>>,
 }
@@ -34,13 +35,17 @@ pub struct ObjectProperty<'a, T> {
 impl<'a, T> ObjectProperty<'a, T> {
     /// A property that starts out holding `value`.
     pub fn new(properties: &'a Properties, value: Option<Arc<T>>) -> Self {
-        Self { slot: AtomicUsize::new(into_id(value).0), properties, value: PhantomData }
+        Self {
+            slot: AtomicUsize::new(into_id(value).0),
+            stripe: properties.objects.deal(),
+            value: PhantomData,
+        }
     }
 
     /// The current value, retained under the stripe.
     #[inline]
     pub fn get(&self) -> Option<Arc<T>> {
-        self.properties.runtime.with_value(&Std, &self.slot, |value| {
+        retain_under(&Std, self.stripe, &self.slot, |value| {
             // SAFETY: the slot keeps its reference while the stripe is held, and this only borrows it.
             Option::clone(&*ManuallyDrop::new(unsafe { from_id(value) }))
         })
@@ -64,14 +69,14 @@ impl<'a, T> ObjectProperty<'a, T> {
     /// Stores `value` and returns the old one.
     #[inline]
     pub fn swap(&self, value: Option<Arc<T>>) -> Option<Arc<T>> {
-        let old = self.properties.runtime.swap(&Std, &self.slot, into_id(value));
+        let old = swap_under(&Std, self.stripe, &self.slot, into_id(value));
         // SAFETY: the swap hands the slot's reference to this thread alone.
         unsafe { from_id(old) }
     }
 
-    /// The stripe that guards this property where it now lies.
-    pub fn stripe(&self) -> usize {
-        self.properties.runtime.property_locks().index(Std.address(&self.slot))
+    /// Whether one lock guards both this and `other`.
+    pub fn shares_stripe_with<U>(&self, other: &ObjectProperty<'_, U>) -> bool {
+        ptr::eq(self.stripe, other.stripe)
     }
 }
 

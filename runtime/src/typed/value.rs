@@ -4,12 +4,12 @@
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicUsize;
-use std::{fmt, ptr, slice};
+use std::{fmt, slice};
 
 use bytemuck::NoUninit;
 
 use super::Properties;
-use crate::Std;
+use crate::{Std, StdLock};
 
 const WORD: usize = size_of::<usize>();
 
@@ -48,7 +48,7 @@ impl<T> Padded<T> {
 /// ```
 pub struct StructProperty<'a, T> {
     storage: UnsafeCell<Padded<T>>,
-    properties: &'a Properties,
+    stripe: &'a StdLock,
 }
 
 // SAFETY: threads reach the storage only as atomic words, and pass whole values to each other.
@@ -57,7 +57,7 @@ unsafe impl<T: Send> Sync for StructProperty<'_, T> {}
 impl<'a, T: NoUninit> StructProperty<'a, T> {
     /// A property that starts out holding `value`.
     pub fn new(properties: &'a Properties, value: T) -> Self {
-        Self { storage: UnsafeCell::new(Padded::new(value)), properties }
+        Self { storage: UnsafeCell::new(Padded::new(value)), stripe: properties.structs.deal() }
     }
 
     /// The current value, never a mix of two.
@@ -68,7 +68,7 @@ impl<'a, T: NoUninit> StructProperty<'a, T> {
         // SAFETY: `Padded` is aligned for words and at least `WORDS` long, and these are zeroed.
         let out =
             unsafe { slice::from_raw_parts_mut(copy.as_mut_ptr().cast(), Padded::<T>::WORDS) };
-        self.properties.runtime.get_struct(&Std, self.words(), out);
+        self.stripe.get_struct(&Std, self.words(), out);
         // SAFETY: the words are all those of one stored `Padded<T>`.
         unsafe { copy.assume_init() }.value
     }
@@ -76,29 +76,17 @@ impl<'a, T: NoUninit> StructProperty<'a, T> {
     /// Stores `value`.
     #[inline]
     pub fn set(&self, value: T) {
-        let value = Padded::new(value);
-        // SAFETY: `NoUninit` and the tail make the first `WORDS` aligned words initialised.
-        let words =
-            unsafe { slice::from_raw_parts(ptr::from_ref(&value).cast(), Padded::<T>::WORDS) };
-        self.properties.runtime.set_struct(&Std, self.words(), words);
+        let (whole, rest) = bytemuck::bytes_of(&value).as_chunks::<WORD>();
+        let mut last = [0; WORD];
+        last[..rest.len()].copy_from_slice(rest);
+        let word = |index| usize::from_ne_bytes(*whole.get(index).unwrap_or(&last));
+        self.stripe.set_struct(&Std, self.words(), (0..Padded::<T>::WORDS).map(word));
     }
 
     /// Stores the value of `source` in one step, holding the stripes of both.
-    ///
-    /// Properties of different [`Properties`] have no lock order, so for them this is a get
-    /// and then a set.
     #[inline]
     pub fn copy_from(&self, source: &StructProperty<'_, T>) {
-        if ptr::eq(self.properties, source.properties) {
-            self.properties.runtime.assign_struct(&Std, self.words(), source.words());
-        } else {
-            self.set(source.get());
-        }
-    }
-
-    /// The stripe that guards this property where it now lies.
-    pub fn stripe(&self) -> usize {
-        self.properties.runtime.struct_locks().index(self.storage.get().addr())
+        self.stripe.assign_struct(&Std, self.words(), source.stripe, source.words());
     }
 
     #[inline]

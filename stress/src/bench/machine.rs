@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::time::Instant;
 use std::{env, fs, thread};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::statistics::median;
 
 /// Where a benchmark ran.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Machine {
     /// The processor's name, where the system tells it.

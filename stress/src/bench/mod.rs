@@ -27,6 +27,7 @@ mod workload;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 pub use self::baseline::{Baseline, BaselineError, Regression};
 pub use self::machine::Machine;
@@ -48,7 +49,7 @@ pub enum BenchError {
     /// A runtime could not be loaded.
     #[error(transparent)]
     Load(#[from] LoadError),
-    /// Our accessors cannot work on the first runtime's objects.
+    /// Our accessors cannot work on a runtime's objects.
     #[error("our accessors cannot run on the objects of {0}: {1}")]
     Host(String, String),
     /// The filter left nothing to measure.
@@ -99,18 +100,19 @@ impl Benchmark {
         for path in libraries {
             let accessors = Accessors::of(Box::leak(Box::new(Library::open(path)?)))?;
             let library = path.display().to_string();
-            if runtimes.is_empty() {
-                let unfit = |error: locktwo_abi::BindError| {
-                    BenchError::Host(library.clone(), error.to_string())
-                };
-                entrants.push(Entrant::Abi(OURS.to_owned(), accessors.ours().map_err(unfit)?));
-            }
+            let ours = accessors.ours();
+            let ours =
+                ours.map_err(|error| BenchError::Host(library.clone(), error.to_string()))?;
             // Named by file, so that a baseline still fits after the library has moved.
             let mut subject = path.file_name().unwrap_or_default().display().to_string();
-            while entrants.iter().any(|entrant| entrant.name() == subject) {
-                subject = format!("{subject} #{}", runtimes.len() + 1);
+            while subject.starts_with(OURS) || entrants.iter().any(|it| it.name() == subject) {
+                subject = format!("#{} {subject}", runtimes.len() + 1);
             }
-            entrants.push(Entrant::Abi(subject.clone(), accessors));
+            let our_name =
+                if runtimes.is_empty() { OURS.to_owned() } else { format!("{OURS} on {subject}") };
+            for (name, accessors) in [(our_name, ours), (subject.clone(), accessors)] {
+                entrants.push(Entrant::Abi { subject: name, host: subject.clone(), accessors });
+            }
             runtimes.push(Runtime { subject, library, is_gcc: accessors.are_gccs() });
         }
 
@@ -136,17 +138,26 @@ impl Benchmark {
 
     /// Measures. `observe` is called between cases, and may end the run with what it has so far.
     ///
+    /// Runs in one process take turns: they would disturb each other, and our C accessors serve
+    /// one runtime at a time.
+    ///
     /// # Errors
     /// If a subject fails a check. One that hung leaves its threads behind.
     pub fn run(
         self,
         observe: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Report, BenchError> {
+        static RUNNING: Mutex<()> = Mutex::new(());
+        let _turn = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+
         let Self { plan, machine, runtimes } = self;
         let (repeats, trial_ms) = (plan.repeats, plan.unit.as_secs_f64() * 1e3);
         let rounds::Results { mut cells, floors, complete } = rounds::run(&plan, observe)?;
         // Stable, so ours still leads each case.
-        cells.sort_by_key(|cell| (cell.case.group, cell.case.value));
+        cells.sort_by_key(|cell| {
+            let host = runtimes.iter().position(|it| Some(&it.subject) == cell.host.as_ref());
+            (host, cell.case.value)
+        });
         let targets = targets::judge(&cells, &runtimes, machine.cores);
         let schema = report::SCHEMA;
         Ok(Report {

@@ -44,7 +44,7 @@ impl Effort {
 pub(super) struct Heat {
     pub(super) workload: Workload,
     pub(super) threads: usize,
-    /// Each group together, ours first.
+    /// Those who are compared stand together, ours first.
     pub(super) entrants: Vec<Entrant>,
     /// The length of a trial, in units. Threads that share a core need time to take turns on it.
     pub(super) units: u32,

@@ -6,7 +6,9 @@ use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
+use super::plan::Heat;
 use super::statistics::{median, spread};
+use super::subjects::Entrant;
 use super::targets::Target;
 use super::trial::{Measurement, latency_histogram};
 use super::workload::Value;
@@ -41,14 +43,17 @@ pub struct Case {
 }
 
 /// One subject's figures in one case.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cell {
     /// The conditions.
     #[serde(flatten)]
     pub case: Case,
-    /// [`OURS`], or a peer's name.
+    /// [`OURS`], or a peer's name. On a second runtime's objects, ours is `locktwo on NAME`.
     pub subject: String,
+    /// In group `abi`, the [`Runtime::subject`] whose objects and messages it ran on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// The stripe count, in the workloads that sweep it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stripes: Option<usize>,
@@ -63,7 +68,7 @@ pub struct Cell {
 }
 
 /// Quantiles of the time that one operation took, the clock's own included.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Latency {
     /// The median.
@@ -79,7 +84,7 @@ pub struct Latency {
 }
 
 /// A library that was measured in group `abi`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Runtime {
     /// Its name in the cells.
@@ -91,7 +96,7 @@ pub struct Runtime {
 }
 
 /// Everything that a benchmark measured.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format.
@@ -104,11 +109,11 @@ pub struct Report {
     pub repeats: usize,
     /// The shortest trial. Those with more threads than cores last longer in proportion.
     pub trial_ms: f64,
-    /// The peers of group `abi`. Our accessors ran on the objects of the first.
+    /// The peers of group `abi`. Our accessors ran beside each, on its objects.
     pub runtimes: Vec<Runtime>,
     /// How the built-in runtime stands against its goals.
     pub targets: Vec<Target>,
-    /// Every subject in every case that it entered. The cells of a case are adjacent.
+    /// Every subject in every case that it entered. The cells of a comparison are adjacent.
     pub cells: Vec<Cell>,
     /// The nonatomic accessor, in the cases where it is safe. It is nobody's peer.
     pub floors: Vec<Cell>,
@@ -146,15 +151,20 @@ impl Report {
         comparisons(&self.cells)
     }
 
+    /// The median of the cells' spreads. It is a few percent on an idle machine.
+    pub fn typical_spread(&self) -> Option<f64> {
+        (!self.cells.is_empty()).then(|| median(self.cells.iter().map(|cell| cell.spread)))
+    }
+
     /// The nonatomic accessor's figures in `case`.
     pub fn floor(&self, case: &Case) -> Option<&Cell> {
         self.floors.iter().find(|floor| floor.case == *case)
     }
 }
 
-/// `cells` has each case's cells together, ours first.
+/// `cells` has each comparison's cells together, ours first.
 pub(super) fn comparisons(cells: &[Cell]) -> impl Iterator<Item = Comparison<'_>> {
-    let cases = cells.chunk_by(|a, b| a.case == b.case);
+    let cases = cells.chunk_by(|a, b| a.case == b.case && a.host == b.host);
     cases.map(|cells| Comparison { ours: &cells[0], peers: &cells[1..] })
 }
 
@@ -177,12 +187,13 @@ impl Tally {
     }
 
     /// `None` before the first repeat.
-    pub(super) fn cell(&self, case: Case, subject: &str, stripes: Option<usize>) -> Option<Cell> {
+    pub(super) fn cell(&self, heat: &Heat, entrant: &Entrant) -> Option<Cell> {
         let quantile = |quantile| self.latencies.value_at_quantile(quantile);
         (!self.rates.is_empty()).then(|| Cell {
-            case,
-            subject: subject.to_owned(),
-            stripes,
+            case: heat.case(entrant),
+            subject: entrant.name().to_owned(),
+            host: entrant.host().map(str::to_owned),
+            stripes: heat.workload.swept_stripes.map(usize::from),
             ops_per_second: median(self.rates.iter().copied()),
             spread: spread(&self.rates),
             latency_ns: Latency {
@@ -211,8 +222,11 @@ impl fmt::Display for Value {
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { group, value, workload, threads } = self;
-        let plural = if *threads == 1 { "" } else { "s" };
-        write!(f, "{group} {value} {workload} on {threads} thread{plural}")
+        write!(f, "{} {} {} on {}", self.group, self.value, self.workload, threads(self.threads))
     }
+}
+
+/// `1 thread`, `2 threads`.
+pub(super) fn threads(count: usize) -> String {
+    format!("{count} thread{}", if count == 1 { "" } else { "s" })
 }

@@ -74,10 +74,9 @@ pub(super) fn run(
     let mut results = Results { cells: Vec::new(), floors: Vec::new(), complete };
     for (heat, tallies) in plan.heats.iter().zip(tallies) {
         for (entrant, tally) in heat.entrants.iter().zip(tallies) {
-            let stripes = heat.workload.swept_stripes.map(usize::from);
             let is_floor = matches!(entrant, Entrant::Nonatomic);
             let list = if is_floor { &mut results.floors } else { &mut results.cells };
-            list.extend(tally.cell(heat.case(entrant), entrant.name(), stripes));
+            list.extend(tally.cell(heat, entrant));
         }
     }
     Ok(results)

@@ -18,6 +18,9 @@ pub(super) enum Operation {
 pub(super) struct Step {
     pub(super) operation: Operation,
     pub(super) slot: u16,
+    /// Which of two values a set stores. It alternates for each slot, since storing the value that
+    /// is already there is less work.
+    pub(super) value: bool,
 }
 
 /// One script for each of `threads` threads.
@@ -30,6 +33,7 @@ pub(super) fn scripts(workload: Workload, threads: usize) -> Vec<Vec<Step>> {
         .collect();
     let script = |thread: usize| {
         let mut random = fastrand::Rng::with_seed(thread as u64);
+        let mut values = vec![false; harmonic_sums.len()];
         let step = |_| {
             let slot = match workload.placement {
                 Placement::Hot => thread % harmonic_sums.len(),
@@ -39,7 +43,9 @@ pub(super) fn scripts(workload: Workload, threads: usize) -> Vec<Vec<Step>> {
                     harmonic_sums.partition_point(|&sum| sum < point)
                 }
             };
-            Step { operation: operation(workload.mix, random.u8(..100)), slot: slot as u16 }
+            let operation = operation(workload.mix, random.u8(..100));
+            values[slot] ^= matches!(operation, Operation::Set | Operation::SetCopy);
+            Step { operation, slot: slot as u16, value: values[slot] }
         };
         (0..LENGTH).map(step).collect()
     };
@@ -74,6 +80,14 @@ mod tests {
         // The 1024th harmonic number is 7.51.
         assert!((share(script, |step| step.slot == 0) - 1.0 / 7.51).abs() < 0.02);
         assert!((share(script, |step| step.slot == 1) - 0.5 / 7.51).abs() < 0.02);
+    }
+
+    #[test]
+    fn no_set_stores_what_the_last_set_of_its_slot_did() {
+        let mut sets = scripts(Workload::new(Mix::Half, Placement::Zipf, None), 1).remove(0);
+        sets.retain(|step| step.operation == Operation::Set);
+        sets.sort_by_key(|step| step.slot);
+        assert!(sets.windows(2).all(|pair| pair[0] != pair[1]));
     }
 
     #[test]

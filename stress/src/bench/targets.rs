@@ -1,6 +1,6 @@
 //! The goals of the built-in runtime, judged on one run's ratios to its peers.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::report::{Case, Cell, Comparison, Group, Runtime, comparisons};
 use super::statistics::geometric_mean;
@@ -8,7 +8,7 @@ use super::subjects::{ATOMIC_CELL, PARKING_LOT};
 use super::workload::Value;
 
 /// A limit on a ratio.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Goal {
     /// Higher is better, as for throughput.
@@ -18,7 +18,7 @@ pub enum Goal {
 }
 
 /// One goal and how the run did. Missing it is news, not a failure.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Target {
     /// What is compared with what.
@@ -105,4 +105,40 @@ pub(super) fn judge(cells: &[Cell], runtimes: &[Runtime], cores: usize) -> Vec<T
         Some(it.ours.latency_ns.p999.max(1) as f64 / peer.latency_ns.p999.max(1) as f64)
     }));
     targets.into_iter().flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::{Latency, OURS};
+
+    fn cell(threads: usize, subject: &str, ops_per_second: f64, p999: u64) -> Cell {
+        Cell {
+            case: Case {
+                group: Group::Rust,
+                value: Value::Object,
+                workload: "get".into(),
+                threads,
+            },
+            subject: subject.into(),
+            host: None,
+            stripes: None,
+            ops_per_second,
+            spread: 0.0,
+            latency_ns: Latency { p50: 1, p99: 1, p999, p9999: p999, samples: 1 },
+            fairness: 1.0,
+        }
+    }
+
+    #[test]
+    fn a_good_mean_does_not_hide_a_bad_case_or_a_long_tail() {
+        let cells = [
+            [cell(1, OURS, 8.0, 1), cell(1, PARKING_LOT, 0.5, 9), cell(1, "other", 1.0, 9)],
+            [cell(8, OURS, 1.0, 30), cell(8, PARKING_LOT, 2.0, 10), cell(8, "other", 1.0, 99)],
+        ];
+        let targets = judge(cells.as_flattened(), &[], 2);
+        let verdicts = targets.iter().map(|it| (format!("{:.2}", it.ratio), it.met));
+        let expected = [("2.00".to_owned(), true), ("0.50".into(), false), ("3.00".into(), false)];
+        assert_eq!(verdicts.collect::<Vec<_>>(), expected);
+    }
 }

@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{iter, thread};
 
 use hdrhistogram::Histogram;
 use rayon::ThreadPool;
@@ -13,8 +13,9 @@ use super::census::{self, Census};
 use super::script::{Operation, Step};
 use super::workload::Workload;
 
-/// The values that each thread stores in turn, so that no set finds its value already there.
-pub(super) const VALUES: usize = 4;
+/// A thread's values: a pair for the even passes through its script, and a pair for the odd ones.
+/// So no set finds its value already there, even if it is the script's only set of its slot.
+type Values<V> = [[V; 2]; 2];
 
 /// A set of slots under measurement.
 pub(super) trait Subject: Sync {
@@ -98,11 +99,11 @@ impl Trial {
 
     /// Measures `subject`, which this thread made, and checks it.
     pub(super) fn run<S: Subject>(&self, subject: S) -> Result<Measurement, Damage> {
-        let stamps = 1..=(self.threads() * VALUES) as u64;
+        let stamps = 1..=(self.threads() * 4) as u64;
         let values: Vec<_> = stamps.map(|stamp| subject.value(stamp)).collect();
         let gate = StartGate { absent: AtomicUsize::new(self.threads()), start: OnceLock::new() };
         let laps = self.pool.broadcast(|worker| {
-            let values = &values.as_chunks().0[worker.index()];
+            let values = &values.as_chunks().0.as_chunks().0[worker.index()];
             self.lap(&subject, &self.scripts[worker.index()], values, &gate)
         });
 
@@ -126,22 +127,23 @@ impl Trial {
         &self,
         subject: &S,
         script: &[Step],
-        values: &[S::Value; VALUES],
+        values: &Values<S::Value>,
         gate: &StartGate,
     ) -> Lap {
-        let mut turns = vec![0; self.slots()];
         let mut latencies = latency_histogram();
         let (mut operations, mut all_whole) = (0, true);
-        let mut batches = script.chunks(self.workload.sampling_interval()).cycle();
+        let pass =
+            |values| script.chunks(self.workload.sampling_interval()).zip(iter::repeat(values));
+        let mut batches = values.iter().cycle().flat_map(pass);
 
         let start = gate.wait();
         let (deadline, mut now) = (start + self.length, start);
-        while let Some(batch) = batches.next().filter(|_| now < deadline) {
+        while let Some((batch, values)) = batches.next().filter(|_| now < deadline) {
             subject.batch(|| {
                 let (untimed, timed) = batch.split_at(batch.len() - 1);
-                all_whole &= perform(subject, untimed, values, &mut turns);
+                all_whole &= perform(subject, untimed, values);
                 let before = Instant::now();
-                all_whole &= perform(subject, timed, values, &mut turns);
+                all_whole &= perform(subject, timed, values);
                 now = Instant::now();
                 latencies.saturating_record((now - before).as_nanos() as u64);
             });
@@ -155,27 +157,18 @@ impl Trial {
 /// Returns whether every value read was whole.
 // One copy of the loop serves timed and untimed steps, so that the timed one runs warm code.
 #[inline(never)]
-fn perform<S: Subject>(
-    subject: &S,
-    steps: &[Step],
-    values: &[S::Value; VALUES],
-    turns: &mut [u8],
-) -> bool {
-    let mut next_value = |slot: usize| {
-        turns[slot] = turns[slot].wrapping_add(1);
-        &values[usize::from(turns[slot]) % VALUES]
-    };
-    let mut all_whole = true;
+fn perform<S: Subject>(subject: &S, steps: &[Step], values: &[S::Value; 2]) -> bool {
     for step in steps {
-        let slot = usize::from(step.slot);
+        let (slot, value) = (usize::from(step.slot), &values[usize::from(step.value)]);
         match step.operation {
-            Operation::Get => all_whole &= subject.get(slot),
-            Operation::Set => subject.set(slot, next_value(slot)),
-            Operation::SetCopy => subject.set_copy(slot, next_value(slot)),
+            Operation::Get if subject.get(slot) => {}
+            Operation::Get => return false,
+            Operation::Set => subject.set(slot, value),
+            Operation::SetCopy => subject.set_copy(slot, value),
             Operation::Assign => subject.assign(slot, slot ^ 1),
         }
     }
-    all_whole
+    true
 }
 
 /// A barrier whose waiters stay runnable: one that put them to sleep would let the last to arrive

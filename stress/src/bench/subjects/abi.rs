@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::mem::{MaybeUninit, offset_of};
 use std::ptr::{self, NonNull};
 
-use locktwo_abi::BindError;
+use locktwo_abi::{Host, MissingSymbol};
 
 use super::counted::Counted;
 use super::values::Stored;
@@ -21,28 +21,32 @@ pub(in crate::bench) struct Accessors {
     host: &'static Library,
     class: Class,
     entry_points: EntryPoints,
+    /// If the accessors are ours, what they must be bound to.
+    binding: Option<Host>,
 }
 
 impl Accessors {
     /// The library's own.
     pub(in crate::bench) fn of(library: &'static Library) -> Result<Self, LoadError> {
         let class = Class::new::<Counted>(library)?;
-        Ok(Self { host: library, class, entry_points: *library.entry_points() })
+        Ok(Self { host: library, class, entry_points: *library.entry_points(), binding: None })
     }
 
     /// Ours, on the same objects.
-    pub(in crate::bench) fn ours(self) -> Result<Self, BindError> {
+    pub(in crate::bench) fn ours(self) -> Result<Self, MissingSymbol> {
         // SAFETY: a `Library` is one runtime, and is never unloaded.
-        unsafe { locktwo_abi::bind_host(|symbol| self.host.symbol(symbol)) }?;
+        let binding = Some(unsafe { Host::find(|symbol| self.host.symbol(symbol)) }?);
+        // Only where the library has one too is there anything to compare.
+        let copy = |theirs: bool, ours: CopyStruct| theirs.then_some(ours);
         let entry_points = EntryPoints {
             get_property: Some(locktwo_abi::objc_getProperty),
             set_property: Some(locktwo_abi::objc_setProperty),
-            get_struct: Some(locktwo_abi::objc_getPropertyStruct),
-            set_struct: Some(locktwo_abi::objc_setPropertyStruct),
-            copy_struct: Some(locktwo_abi::objc_copyStruct),
+            get_struct: copy(self.has_structs(), locktwo_abi::objc_getPropertyStruct),
+            set_struct: copy(self.has_structs(), locktwo_abi::objc_setPropertyStruct),
+            copy_struct: copy(self.has_two_lock_copy(), locktwo_abi::objc_copyStruct),
             ..self.entry_points
         };
-        Ok(Self { entry_points, ..self })
+        Ok(Self { entry_points, binding, ..self })
     }
 
     /// Whether the getter comes from the file that has the internals of GCC's libobjc.
@@ -100,7 +104,9 @@ pub(super) struct ObjectSlots {
 }
 
 impl ObjectSlots {
+    /// The process runs one trial at a time, so nobody binds another host while these are in use.
     pub(super) fn new(accessors: Accessors, count: usize) -> Self {
+        accessors.binding.into_iter().for_each(Host::bind);
         let class = accessors.class;
         let owner = |_| Spaced(Owner { class, slot: Counted::allocate(class).id() }.into());
         Self { accessors, owners: (0..count).map(owner).collect() }

@@ -17,13 +17,13 @@ unsafe impl<V: Stored> Sync for Nonatomic<V> {}
 impl<V: Stored> Slot for Nonatomic<V> {
     type Value = V;
 
-    #[inline]
+    #[inline(always)]
     fn get(&self) -> V {
         // SAFETY: no other thread writes this slot.
         unsafe { &*self.0.get() }.clone()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, value: V) {
         // SAFETY: no other thread uses this slot.
         let _old = mem::replace(unsafe { &mut *self.0.get() }, value);

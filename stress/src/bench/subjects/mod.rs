@@ -6,12 +6,11 @@ mod floor;
 mod rust;
 mod values;
 
-use std::collections::HashMap;
+use std::iter;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use bytemuck::NoUninit;
-use crossbeam_utils::CachePadded;
 use crossbeam_utils::atomic::AtomicCell;
 use locktwo_runtime::{ObjectProperty, Properties, StructProperty};
 
@@ -34,7 +33,12 @@ pub(super) enum Entrant {
     ArcSwap,
     AtomicCell,
     Nonatomic,
-    Abi(String, Accessors),
+    Abi {
+        subject: String,
+        /// The name of the runtime whose objects it works on.
+        host: String,
+        accessors: Accessors,
+    },
 }
 
 impl Entrant {
@@ -55,12 +59,16 @@ impl Entrant {
             Self::ArcSwap => "arc-swap",
             Self::AtomicCell => ATOMIC_CELL,
             Self::Nonatomic => "nonatomic",
-            Self::Abi(name, _) => name,
+            Self::Abi { subject, .. } => subject,
         }
     }
 
     pub(super) fn group(&self) -> Group {
-        if matches!(self, Self::Abi(..)) { Group::Abi } else { Group::Rust }
+        if self.host().is_some() { Group::Abi } else { Group::Rust }
+    }
+
+    pub(super) fn host(&self) -> Option<&str> {
+        if let Self::Abi { host, .. } = self { Some(host) } else { None }
     }
 
     /// Whether it can do this work, and do it correctly.
@@ -74,8 +82,8 @@ impl Entrant {
             Self::ArcSwap => is_object,
             Self::AtomicCell => !is_object && !takes_two_locks,
             Self::Nonatomic => workload.is_race_free(threads),
-            Self::Abi(_, accessors) if takes_two_locks => accessors.has_two_lock_copy(),
-            Self::Abi(_, accessors) => is_object || accessors.has_structs(),
+            Self::Abi { accessors, .. } if takes_two_locks => accessors.has_two_lock_copy(),
+            Self::Abi { accessors, .. } => is_object || accessors.has_structs(),
         }
     }
 
@@ -101,7 +109,7 @@ impl Entrant {
                 }
             }
             Self::ArcSwap => trial.run(Slots::new(count, ArcSwap::new)),
-            Self::Abi(_, accessors) => trial.run(ObjectSlots::new(*accessors, count)),
+            Self::Abi { accessors, .. } => trial.run(ObjectSlots::new(*accessors, count)),
             _ => self.measure_any::<Arc<Payload>>(trial),
         }
     }
@@ -114,7 +122,7 @@ impl Entrant {
                 trial.run(Slots::new(count, |it: V| StructProperty::new(&properties, it)))
             }
             Self::AtomicCell => trial.run(Slots::new(count, AtomicCell::<V>::new)),
-            Self::Abi(_, accessors) => trial.run(StructSlots::<V>::new(*accessors, count)),
+            Self::Abi { accessors, .. } => trial.run(StructSlots::<V>::new(*accessors, count)),
             _ => self.measure_any::<V>(trial),
         }
     }
@@ -130,20 +138,13 @@ impl Entrant {
     }
 }
 
-type Boxed<'a> = Box<CachePadded<ObjectProperty<'a, Payload>>>;
-
-/// Allocates properties until `count` of them share a stripe.
-fn on_one_stripe(properties: &Properties, count: usize) -> Slots<Boxed<'_>> {
-    let mut by_stripe = HashMap::<usize, Vec<Boxed<'_>>>::new();
-    loop {
-        let slot =
-            Box::new(CachePadded::new(ObjectProperty::new(properties, Some(Stored::new(0)))));
-        let neighbours = by_stripe.entry(slot.stripe()).or_default();
-        neighbours.push(slot);
-        if neighbours.len() == count {
-            return neighbours.drain(..).collect();
-        }
-    }
+/// Makes properties until `count` of them share a stripe.
+fn on_one_stripe(properties: &Properties, count: usize) -> Slots<ObjectProperty<'_, Payload>> {
+    let new = || ObjectProperty::new(properties, Some(Stored::new(0)));
+    let first = new();
+    let others = iter::repeat_with(new).filter(|other| other.shares_stripe_with(&first));
+    let others: Vec<_> = others.take(count - 1).collect();
+    iter::once(first).chain(others).collect()
 }
 
 #[cfg(test)]

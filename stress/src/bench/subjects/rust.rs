@@ -1,4 +1,6 @@
 //! Group `rust`: the typed API, and what a Rust program would otherwise use.
+//!
+//! The adapters are always inlined, so that no subject pays for a call that another is spared.
 
 use std::sync::{Arc, PoisonError};
 use std::{mem, ptr};
@@ -21,7 +23,7 @@ pub(super) trait Slot: Sync {
     fn set(&self, value: Self::Value);
 
     /// Slots that cannot do this in one step sit out the two-lock workloads.
-    #[inline]
+    #[inline(always)]
     fn assign(&self, source: &Self) {
         self.set(source.get());
     }
@@ -49,22 +51,22 @@ impl<S: Slot> Subject for Slots<S> {
         Stored::new(stamp)
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, slot: usize) -> bool {
         self.0[slot].get().is_whole()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, slot: usize, value: &S::Value) {
         self.0[slot].set(value.clone());
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_copy(&self, slot: usize, value: &S::Value) {
         self.0[slot].set(value.duplicate());
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, destination: usize, source: usize) {
         self.0[destination].assign(&self.0[source]);
     }
@@ -78,12 +80,12 @@ impl<S: Slot> Subject for Slots<S> {
 impl Slot for ObjectProperty<'_, Payload> {
     type Value = Arc<Payload>;
 
-    #[inline]
+    #[inline(always)]
     fn get(&self) -> Arc<Payload> {
         self.get().expect("no workload stores nil")
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, value: Arc<Payload>) {
         self.set(Some(value));
     }
@@ -92,34 +94,19 @@ impl Slot for ObjectProperty<'_, Payload> {
 impl<V: Stored + NoUninit> Slot for StructProperty<'_, V> {
     type Value = V;
 
-    #[inline]
+    #[inline(always)]
     fn get(&self) -> V {
         self.get()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, value: V) {
         self.set(value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, source: &Self) {
         self.copy_from(source);
-    }
-}
-
-/// A slot that stays where it was allocated, and so on the same stripe.
-impl<S: Slot> Slot for Box<CachePadded<S>> {
-    type Value = S::Value;
-
-    #[inline]
-    fn get(&self) -> S::Value {
-        S::get(self)
-    }
-
-    #[inline]
-    fn set(&self, value: S::Value) {
-        S::set(self, value);
     }
 }
 
@@ -128,17 +115,17 @@ macro_rules! mutex_slot {
         impl<V: Stored> Slot for $mutex {
             type Value = V;
 
-            #[inline]
+            #[inline(always)]
             fn get(&self) -> V {
                 V::clone(&$lock(self))
             }
 
-            #[inline]
+            #[inline(always)]
             fn set(&self, value: V) {
                 let _old = mem::replace(&mut *$lock(self), value);
             }
 
-            #[inline]
+            #[inline(always)]
             fn assign(&self, source: &Self) {
                 let (mut to, from);
                 if ptr::from_ref(self) < source {
@@ -152,7 +139,7 @@ macro_rules! mutex_slot {
     };
 }
 
-#[inline]
+#[inline(always)]
 fn lock_std<V>(mutex: &std::sync::Mutex<V>) -> std::sync::MutexGuard<'_, V> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -163,12 +150,12 @@ mutex_slot!(parking_lot::Mutex<V>, parking_lot::Mutex::lock);
 impl Slot for ArcSwap<Payload> {
     type Value = Arc<Payload>;
 
-    #[inline]
+    #[inline(always)]
     fn get(&self) -> Arc<Payload> {
         self.load_full()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, value: Arc<Payload>) {
         self.store(value);
     }
@@ -177,12 +164,12 @@ impl Slot for ArcSwap<Payload> {
 impl<V: Stored + Copy> Slot for AtomicCell<V> {
     type Value = V;
 
-    #[inline]
+    #[inline(always)]
     fn get(&self) -> V {
         self.load()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, value: V) {
         self.store(value);
     }

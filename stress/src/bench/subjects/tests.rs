@@ -31,7 +31,7 @@ fn forced_collisions_put_distinct_slots_on_one_stripe() {
     let properties = Properties::default();
     let Slots(slots) = on_one_stripe(&properties, 8);
     assert_eq!(slots.len(), 8);
-    assert!(slots.iter().all(|slot| slot.stripe() == slots[0].stripe()));
+    assert!(slots.iter().all(|slot| slot.shares_stripe_with(&slots[0])));
 }
 
 /// A slot whose setter is given.

@@ -1,6 +1,5 @@
 //! The values that Rust subjects store.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
 use crate::bench::census;
@@ -49,7 +48,6 @@ impl Stored for Arc<Payload> {
     #[inline]
     fn is_whole(self) -> bool {
         // Reading the body would fetch the contended count's line again, and measure that.
-        drop(black_box(self));
         true
     }
 

@@ -1,11 +1,11 @@
 //! Comparing a run with an earlier one, by our ratios to the peers and never by absolute speed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufReader, Read};
+use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
 
-use super::report::{Case, OURS, Report, SCHEMA};
+use super::report::{Case, Cell, OURS, Report, SCHEMA, threads};
 use super::statistics::{mean, median};
 
 /// A fall of less than this is never a regression: code layout alone moves a loop by as much.
@@ -15,10 +15,19 @@ const ERRORS: f64 = 4.0;
 /// Turns a median absolute deviation into a standard deviation.
 const MAD_TO_SIGMA: f64 = 1.4826;
 
+/// The most that is read. A full run on hundreds of cores writes a quarter of it.
+const MAX_MEBIBYTES: u64 = 16;
+
 /// Why a file cannot serve as a baseline.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BaselineError {
+    /// It could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// No benchmark writes so much.
+    #[error("it is larger than {MAX_MEBIBYTES} MiB")]
+    TooLarge,
     /// It is not the JSON of a benchmark.
     #[error("it is not the JSON of `locktwo bench`: {0}")]
     Malformed(String),
@@ -31,7 +40,7 @@ pub enum BaselineError {
 }
 
 /// A fall in our ratio to the best peer that noise does not explain.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Regression {
     /// The case or cases in which it fell.
@@ -86,7 +95,7 @@ struct StoredMachine {
 
 /// One case in both runs, as logarithms of ratios.
 struct Change<'a> {
-    case: &'a Case,
+    ours: &'a Cell,
     before: f64,
     after: f64,
     /// The standard error of their difference, going by the repeats.
@@ -100,8 +109,12 @@ impl Baseline {
     /// If `json` is not the whole of a complete run's report.
     pub fn read(json: impl Read) -> Result<Self, BaselineError> {
         let malformed = |error: serde_json::Error| BaselineError::Malformed(error.to_string());
-        let json: serde_json::Value =
-            serde_json::from_reader(BufReader::new(json)).map_err(malformed)?;
+        let (mut bytes, limit) = (Vec::new(), MAX_MEBIBYTES << 20);
+        if json.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(BaselineError::TooLarge);
+        }
+        let (json, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let json: serde_json::Value = serde_json::from_str(&json).map_err(malformed)?;
         let Versioned { schema } = Versioned::deserialize(&json).map_err(malformed)?;
         if schema != u64::from(SCHEMA) {
             return Err(BaselineError::Schema(schema));
@@ -157,12 +170,12 @@ impl Baseline {
     pub fn regressions(&self, report: &Report) -> Vec<Regression> {
         let changes = report.comparisons().filter_map(|now| {
             let rates = self.cases.get(&now.ours.case)?;
-            let peers = rates.iter().filter(|(subject, _)| *subject != OURS).map(|(_, rate)| rate);
+            let peers = now.peers.iter().filter_map(|peer| rates.get(&peer.subject));
             let peer = peers.max_by(|a, b| a.ops_per_second.total_cmp(&b.ops_per_second))?;
-            let ours = rates.get(OURS)?;
+            let ours = rates.get(&now.ours.subject)?;
             let spreads = [ours.spread, peer.spread, now.ours.spread, now.best_peer()?.spread];
             Some(Change {
-                case: &now.ours.case,
+                ours: now.ours,
                 before: ours.ops_per_second.ln() - peer.ops_per_second.ln(),
                 after: now.ratio()?.ln(),
                 // A median of a few repeats is off by about half of their half-range.
@@ -173,20 +186,22 @@ impl Baseline {
         let all: Vec<_> = changes.iter().collect();
 
         let mut regressions = Vec::new();
-        for (family, changes) in split(&all, |case| format!("{} {}", case.group, case.value)) {
+        for (family, changes) in split(&all, family) {
             // Repeats within a run miss what differs between runs. The cases' scatter shows that.
             let typical = median(changes.iter().map(|it| it.after - it.before));
             let deviations = changes.iter().map(|it| (it.after - it.before - typical).abs());
             let scatter = MAD_TO_SIGMA * median(deviations);
-            let fallen = |name: &dyn Fn(&Case) -> String| -> Vec<_> {
+            let fallen = |name: &dyn Fn(&Cell) -> String| -> Vec<_> {
                 let scopes = split(&changes, name).into_iter();
                 scopes.filter_map(|(scope, changes)| judge(scope, &changes, scatter)).collect()
             };
-            let scopes: [&dyn Fn(&Case) -> String; 4] = [
+            let scopes: [&dyn Fn(&Cell) -> String; 4] = [
                 &|_| format!("{family}, all cases"),
-                &|case| format!("{family}, all workloads at thread count {}", case.threads),
-                &|case| format!("{family} {}, all thread counts", case.workload),
-                &Case::to_string,
+                &|cell| format!("{family}, all workloads on {}", threads(cell.case.threads)),
+                &|cell| format!("{family}, {} at all thread counts", cell.case.workload),
+                &|Cell { case, .. }| {
+                    format!("{family}, {} on {}", case.workload, threads(case.threads))
+                },
             ];
             let mut widest_first = scopes.into_iter().map(fallen);
             let whole = widest_first.next().filter(|found| !found.is_empty());
@@ -196,12 +211,20 @@ impl Baseline {
     }
 }
 
+/// The name of the cases that share a kind of value and their peers.
+fn family(Cell { case, host, .. }: &Cell) -> String {
+    match host {
+        Some(host) => format!("{}s beside {host}", case.value),
+        None => format!("{}s in Rust", case.value),
+    }
+}
+
 fn split<'a>(
     changes: &[&'a Change<'a>],
-    name: impl Fn(&Case) -> String,
+    name: impl Fn(&Cell) -> String,
 ) -> BTreeMap<String, Vec<&'a Change<'a>>> {
     let mut scopes = BTreeMap::<_, Vec<_>>::new();
-    changes.iter().for_each(|&change| scopes.entry(name(change.case)).or_default().push(change));
+    changes.iter().for_each(|&change| scopes.entry(name(change.ours)).or_default().push(change));
     scopes
 }
 
@@ -218,3 +241,6 @@ fn judge(scope: String, changes: &[&Change<'_>], scatter: f64) -> Option<Regress
         threshold: threshold.exp(),
     })
 }
+
+#[cfg(test)]
+mod tests;
