@@ -17,6 +17,8 @@ use crate::{Gap, engine};
 
 /// Iterations that a clamped loop gets beside other threads. Two let each race with itself.
 const CONCURRENT_ITERATIONS: u32 = 2;
+/// Threads that a clamped loop gets to start: one to fill an empty slot, and two to race on it.
+const STARTED_THREADS: u32 = 3;
 /// Iterations that it gets before any thread has started.
 const SEQUENTIAL_ITERATIONS: u32 = 256;
 /// The first idle iteration may be the one that lets another thread in, as by an unlock.
@@ -109,13 +111,15 @@ pub(super) struct Meter {
     is_written: bool,
     /// Iterations that count towards the clamp.
     busy: u32,
+    /// Threads started and signals given.
+    gives: u32,
     /// Iterations in a row that changed nothing.
     idle: u32,
 }
 
 impl Meter {
     pub(super) fn new(thread: &Thread, stmt: &Stmt) -> Self {
-        Self { span: thread.span.get(), is_written: stmt.span.line > 0, busy: 0, idle: 0 }
+        Self { span: thread.span.get(), is_written: stmt.span.line > 0, busy: 0, gives: 0, idle: 0 }
     }
 
     /// Runs one iteration.
@@ -132,6 +136,7 @@ impl Meter {
         // To leave out waits would let this thread run ahead, into races that it cannot have.
         let only_waits = after.takes > before.takes && after.gives == before.gives;
         self.busy += u32::from(after.accesses > before.accesses && !only_waits);
+        self.gives += after.gives - before.gives;
         self.idle = if after.effects == before.effects { self.idle + 1 } else { 0 };
         result
     }
@@ -139,7 +144,11 @@ impl Meter {
     /// Whether the next iteration is one too many. If so, the gap has been recorded.
     fn is_clamped(&self, thread: &Thread) -> bool {
         let is_alone = thread.id == 0 && thread.activity.totals.get().gives == 0;
-        let limit = if is_alone { SEQUENTIAL_ITERATIONS } else { CONCURRENT_ITERATIONS };
+        let limit = match self.gives {
+            _ if is_alone => SEQUENTIAL_ITERATIONS,
+            gives if gives == self.busy => STARTED_THREADS,
+            _ => CONCURRENT_ITERATIONS,
+        };
         self.is_written && thread.clamps(self.span, self.busy.into(), limit)
     }
 }
@@ -166,8 +175,8 @@ impl Thread<'_> {
 
     /// How many of `count` concurrent iterations to run.
     pub(crate) fn clamp(&self, count: i64) -> i64 {
-        if self.clamps(self.span.get(), count.saturating_sub(1), CONCURRENT_ITERATIONS) {
-            CONCURRENT_ITERATIONS.into()
+        if self.clamps(self.span.get(), count.saturating_sub(1), STARTED_THREADS) {
+            STARTED_THREADS.into()
         } else {
             count
         }
