@@ -69,7 +69,7 @@ pub(crate) enum Dialect {
 
 impl Dialect {
     fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()? {
+        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
             "m" | "mm" | "h" => Some(Self::ObjC),
             "swift" => Some(Self::Swift),
             _ => None,

@@ -169,7 +169,8 @@ fn methods<'t>(declarer: &mut Declarer<'_, 't>, parts: &Parts<'t>) -> Result<()>
             }
             let function = declarer.routine(name.into(), method, Some(parts.id));
             if !is_own {
-                declarer.symbols.category_methods.insert(key, function);
+                let known = declarer.symbols.category_methods.entry(key);
+                known.and_modify(|it| *it = None).or_insert(Some(function));
             }
             let class = &mut declarer.program[parts.id];
             let table =

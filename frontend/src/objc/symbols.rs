@@ -33,7 +33,8 @@ pub(super) struct Symbols {
     pub ivars: FxHashMap<(ClassId, Name), CType>,
     /// Methods that categories add to the system's classes, by whether they are class methods and
     /// by selector. The program has no class to put them in, so they are called as functions.
-    pub category_methods: FxHashMap<(bool, Name), FunctionId>,
+    /// There is no function if several classes have the selector.
+    pub category_methods: FxHashMap<(bool, Name), Option<FunctionId>>,
     /// Variables that are declared `extern`. Unless they are defined too, their values are unknown.
     pub externs: FxHashSet<Name>,
     /// Whether the program declares a `count`, which need not be Foundation's `NSUInteger`.

@@ -22,6 +22,8 @@ pub(super) enum Form {
     Class(Name),
     /// A C pointer, which keeps nothing alive.
     Pointer,
+    /// An `NSError **`, through which ARC stores only what it has autoreleased.
+    ErrorPointer,
     /// An array, which is a struct of its elements.
     Array,
     /// `_Atomic`.
@@ -59,11 +61,16 @@ impl CType {
         matches!(self.ty, Type::Object(_) | Type::Block)
     }
 
+    pub(super) fn is_error(&self) -> bool {
+        matches!(&self.ty, Type::Object(class) if class == "NSError")
+    }
+
     pub(super) fn pointer(self) -> Self {
         match self.form {
             Form::Unknown(name) | Form::Class(name) => {
                 Self { ty: Type::Object(name), form: Form::Plain, ownership: self.ownership }
             }
+            _ if self.is_error() => Form::ErrorPointer.into(),
             _ => Form::Pointer.into(),
         }
     }

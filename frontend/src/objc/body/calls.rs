@@ -1,12 +1,13 @@
 //! Lowers calls and messages.
 
-use locktwo_harness::program::{Expr, Name, Stmt, StmtKind, Type};
+use locktwo_harness::program::{Expr, Name, Ownership, Stmt, StmtKind, Type, Variable};
 
 use super::expressions::{bare, call, name_of};
 use super::syntax::Node;
 use super::{Lowerer, direct, outside_subset, part};
 use crate::ErrorKind;
 use crate::objc::token::{Result, Token, spell};
+use crate::objc::types::CType;
 
 /// Whether `name` is `assert`, `NSAssert`, `NSCAssert2`, `NSParameterAssert` or one of their kin.
 fn is_assertion(name: &str) -> bool {
@@ -61,6 +62,37 @@ impl Lowerer<'_> {
         direct::lower(name, arguments)
     }
 
+    /// ARC passes `&error` as the address of an unretained stand-in, and assigns that afterwards.
+    pub(super) fn write_back_error(&mut self, mut call: Expr, node: Node) -> Expr {
+        let (Expr::Send(.., arguments)
+        | Expr::SendSuper(.., arguments)
+        | Expr::Call(_, arguments)
+        | Expr::Invoke(_, arguments)) = &mut call
+        else {
+            return call;
+        };
+        let locals = &self.frame.function.locals;
+        let error = arguments.iter_mut().find_map(|argument| {
+            let Expr::AddressOf(place) = argument else { return None };
+            let Expr::Local(local) = &mut **place else { return None };
+            CType::from(locals[local.0 as usize].ty.clone()).is_error().then_some(local)
+        });
+        let Some(error) = error.filter(|_| self.is_arc()) else { return call };
+
+        let stand_in =
+            Variable { ownership: Ownership::Unretained, ..locals[error.0 as usize].clone() };
+        let (stand_in, result) =
+            (self.frame.function.add_local(stand_in), self.temporary("result"));
+        let error = Expr::Local(std::mem::replace(error, stand_in));
+        let steps = [
+            StmtKind::Declare(stand_in, Some(error.clone())),
+            StmtKind::Declare(result, Some(call)),
+            StmtKind::Expr(error.assign(Expr::Local(stand_in))),
+        ];
+        let steps = steps.map(|kind| Stmt { kind, span: node.start().span });
+        Expr::Sequence(steps.into(), Box::new(Expr::Local(result)))
+    }
+
     pub(super) fn message(&mut self, node: Node) -> Result<Expr> {
         let receiver = part(node, "receiver")?;
         let (mut selector, mut arguments) = (String::new(), Vec::new());
@@ -111,7 +143,7 @@ impl Lowerer<'_> {
         let is_struct = name_of(receiver)
             .and_then(|name| self.type_of(&name.text))
             .is_some_and(|it| matches!(it.ty, Type::Struct(_)));
-        let Some(&function) =
+        let Some(&Some(function)) =
             self.symbols.category_methods.get(&(is_class, selector.clone())).filter(|_| !is_struct)
         else {
             return Ok(usual(object, selector, arguments));

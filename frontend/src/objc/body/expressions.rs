@@ -72,8 +72,8 @@ impl Lowerer<'_> {
                 Ok(call("@{}", this.expressions(&pairs)?))
             }
             "block_literal" => this.block(node),
-            "message_expression" => this.message(node),
-            "call_expression" => this.call(node),
+            "message_expression" => this.message(node).map(|it| this.write_back_error(it, node)),
+            "call_expression" => this.call(node).map(|it| this.write_back_error(it, node)),
             "field_expression" => this.member(node),
             "subscript_expression" => this.subscript(node),
             "assignment_expression" => this.assignment(node),
@@ -146,6 +146,12 @@ impl Lowerer<'_> {
             );
         }
         let place = self.place(left)?;
+        if left.kind() == "pointer_expression"
+            && self.is_arc()
+            && self.form_of(part(left, "argument")?) == Form::ErrorPointer
+        {
+            return Ok(place.assign(call("objc_autorelease", [call("objc_retain", [value])])));
+        }
         match self.form_of(left) {
             Form::Atomic => Ok(call("atomic_store", [address(place), value])),
             _ => Ok(assignable(place, left)?.assign(value)),

@@ -12,7 +12,7 @@ mod statements;
 mod syntax;
 
 use locktwo_harness::program::{
-    Expr, Function, FunctionId, Label, Name, Program, Stmt, StmtKind, Type,
+    Expr, Function, FunctionId, Label, Language, Name, Program, Stmt, StmtKind, Type,
 };
 use rustc_hash::FxHashSet;
 use tree_sitter::Parser;
@@ -173,6 +173,10 @@ impl<'a> Lowerer<'a> {
         let file = self.frame.function.span.file;
         let type_of = |name: &str| scopes::type_of(&name.into(), scopes, &ancestry, symbols, file);
         read(&mut Reader { types: self.types, program: self.program, type_of: &type_of })
+    }
+
+    fn is_arc(&self) -> bool {
+        self.frame.function.language == Language::ObjC
     }
 
     fn label(&mut self) -> Label {

@@ -28,6 +28,8 @@
 #define NS_ERROR_ENUM(domain, ...) enum __VA_ARGS__ : NSInteger
 #define NS_INLINE static inline
 #define CG_INLINE static inline
+#define _Static_assert(...)
+#define static_assert(...)
 #define IBAction void
 #define __typeof typeof
 #define __typeof__ typeof
