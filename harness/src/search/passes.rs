@@ -23,6 +23,9 @@ const OUTPUT_BYTES: usize = 16 << 20;
 
 /// An exhaustive strategy. It lives for many executions, which the [`Tree`] leads through.
 pub(super) trait Explorer: Default {
+    /// The most detours in the first pass.
+    const FIRST_BOUND: usize;
+
     /// Picks the thread for the next step. `None` abandons the execution.
     fn choose(&mut self, turn: &Turn, tree: &mut Tree) -> Option<ThreadId>;
 
@@ -104,7 +107,7 @@ impl<'a> Search<'a> {
 
     /// Tells whether it got to the end.
     fn stage<E: Explorer>(&mut self, loops: Loops) -> Result<bool, Unsupported> {
-        match self.passes(&mut E::default(), loops) {
+        match self.passes::<E>(loops) {
             Ok(()) => Ok(true),
             Err(Stop::Unsupported(unsupported)) => Err(unsupported),
             Err(Stop::Gap(gap)) => {
@@ -115,12 +118,12 @@ impl<'a> Search<'a> {
     }
 
     /// Only a pass that the bound did not prune proves anything.
-    fn passes(&mut self, explorer: &mut impl Explorer, loops: Loops) -> Result<(), Stop> {
-        let mut bound = 1;
+    fn passes<E: Explorer>(&mut self, loops: Loops) -> Result<(), Stop> {
+        let (mut explorer, mut bound) = (E::default(), E::FIRST_BOUND);
         loop {
             let before = self.report.executions;
             let mut tree = Tree::new(bound);
-            while self.execution(explorer, &mut tree, loops)? {}
+            while self.execution(&mut explorer, &mut tree, loops)? {}
             if !tree.was_pruned() {
                 return Ok(());
             }

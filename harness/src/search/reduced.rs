@@ -33,6 +33,8 @@ pub(super) struct Reduced {
 }
 
 impl Explorer for Reduced {
+    const FIRST_BOUND: usize = 1;
+
     fn choose(&mut self, turn: &Turn, tree: &mut Tree) -> Option<ThreadId> {
         if self.order.is_full() {
             return None;

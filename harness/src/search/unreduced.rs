@@ -31,6 +31,8 @@ fn access(op: Op) -> Option<(Site, bool)> {
 }
 
 impl Explorer for Unreduced {
+    const FIRST_BOUND: usize = usize::MAX;
+
     fn choose(&mut self, turn: &Turn, tree: &mut Tree) -> Option<ThreadId> {
         let access = |thread| access(turn.op(thread));
         if let Some(&thread) = turn.ready().iter().find(|&&thread| access(thread).is_none()) {

@@ -1,0 +1,152 @@
+//! No reduction loses a finding or an output.
+//!
+//! `LOCKTWO_PROGRAMS` multiplies the number of programs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use locktwo_harness::faults::Fault;
+use locktwo_harness::generate::{Config, Plan};
+use locktwo_harness::scheduler::{Pct, execute};
+use locktwo_harness::search::{Budget, Report, check, check_unreduced};
+use locktwo_harness::{Accessors, BuiltIn, Options, Subject};
+use rayon::prelude::*;
+
+/// Where the reduced search needs more executions than this, the unreduced one will not finish.
+const WORTH_TRYING: u64 = 40;
+
+/// How far a comparison got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Compared {
+    /// The reduced search did not finish.
+    Nothing,
+    /// It found all that the others did, but the unreduced search did not finish.
+    Part,
+    /// Both finished, and agree.
+    All,
+}
+
+fn keys(report: &Report) -> BTreeSet<impl Ord + std::fmt::Debug + use<>> {
+    report.failures.iter().map(|failure| failure.finding.key()).collect()
+}
+
+/// `program` describes `subject`, should they disagree.
+fn compare((subject, program): (Subject, String)) -> Compared {
+    let budget = Budget { executions: Some(600), ..Budget::default() };
+    let reduced = check(&subject, &budget).unwrap();
+    if !reduced.gaps.is_empty() {
+        return Compared::Nothing;
+    }
+
+    let mut steps = 0;
+    for sample in 0..20 {
+        let execution = execute(&subject, &mut Pct::new(sample, 4, steps), Options::default());
+        steps = execution.schedule.steps();
+        assert!(
+            reduced.outputs.contains(&execution.outcome.output),
+            "{:?} is lost: {program}",
+            execution.outcome.output
+        );
+        for finding in execution.outcome.findings {
+            let is_found =
+                reduced.failures.iter().any(|failure| failure.finding.key() == finding.key());
+            assert!(is_found, "{finding:?} is lost: {program}");
+        }
+    }
+
+    if reduced.executions > WORTH_TRYING {
+        return Compared::Part;
+    }
+    let unreduced = check_unreduced(&subject, &budget).unwrap();
+    let (ours, theirs) = ((keys(&reduced), reduced.outputs), (keys(&unreduced), unreduced.outputs));
+    let is_complete = unreduced.gaps.is_empty();
+    let agree = if is_complete {
+        ours == theirs
+    } else {
+        ours.0.is_superset(&theirs.0) && ours.1.is_superset(&theirs.1)
+    };
+    assert!(agree, "{program}\n  reduced {ours:?}\nunreduced {theirs:?}");
+    if is_complete { Compared::All } else { Compared::Part }
+}
+
+/// Compares so many programs, and requires that the shares of them in percent get so far.
+fn compare_many(
+    programs: u64,
+    [part, all]: [u64; 2],
+    make: impl Fn(u64) -> (Subject, String) + Send + Sync,
+) {
+    let programs =
+        programs * std::env::var("LOCKTWO_PROGRAMS").map_or(1, |times| times.parse().unwrap());
+    let results: Vec<_> = (0..programs).into_par_iter().map(make).map(compare).collect();
+    let share = |of| 100 * results.iter().filter(|&&result| result == of).count() as u64 / programs;
+    let shares = [100 - share(Compared::Nothing), share(Compared::All)];
+    println!("{programs} programs, {shares:?}");
+    assert!(shares[0] >= part && shares[1] >= all, "too few searches finished: {shares:?}");
+}
+
+fn generated(seed: u64, config: &Config, accessors: impl Accessors + 'static) -> (Subject, String) {
+    let plan = Plan::from_seed(seed, config);
+    (Subject::new(plan.lower(), Arc::new(accessors)), format!("seed {seed}, {plan:?}"))
+}
+
+/// Two or three work items and `main`, which synchronise in ways that plans cannot.
+fn synchronising(seed: u64) -> (Subject, String) {
+    const STATEMENTS: [&str; 16] = [
+        r#"NSLog(@"WHO");"#,
+        r#"NSLog(@"%d", session.count);"#,
+        "session.count++;",
+        "session.token = [Noisy new];",
+        "session.token = nil;",
+        "[session.token use];",
+        "session.bare = nil;",
+        r#"NSLog(@"%d", session.delegate != nil);"#,
+        "[lock lock]; session.count++; [lock unlock];",
+        "if ([lock tryLock]) { session.count++; [lock unlock]; }",
+        "dispatch_semaphore_signal(semaphore);",
+        "session.count++; dispatch_semaphore_signal(semaphore);",
+        "dispatch_semaphore_wait(semaphore, DISPATCH_TIME_FOREVER);",
+        r#"dispatch_sync(serial, ^{ NSLog(@"sync WHO"); });"#,
+        r#"dispatch_barrier_async(wide, ^{ NSLog(@"barrier WHO"); });"#,
+        r#"dispatch_group_notify(group, global, ^{ NSLog(@"notify WHO"); });"#,
+    ];
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut body = String::from("session.token = [Noisy new]; session.delegate = session.token;\n");
+    let mut pick = |from: &[&'static str]| rng.choice(from).copied().unwrap();
+    for who in ["a", "b", "c"].into_iter().take(2 + usize::from(seed % 4 == 0)) {
+        let start = pick(&["dispatch_async(", "dispatch_group_async(group, "]);
+        let queue = pick(&["global", "global", "serial", "wide"]);
+        body += &format!("{start}{queue}, ^{{ {} }});\n", pick(&STATEMENTS).replace("WHO", who));
+    }
+    body += pick(&["", "dispatch_group_wait(group, DISPATCH_TIME_FOREVER);", STATEMENTS[12]]);
+    body += &pick(&STATEMENTS).replace("WHO", "main");
+    (crate::subject(&body), body)
+}
+
+#[test]
+fn disciplined_programs_agree() {
+    compare_many(500, [0, 0], |seed| generated(seed, &Config::disciplined().tiny(), BuiltIn));
+}
+
+#[test]
+fn wild_programs_agree() {
+    compare_many(1000, [0, 0], |seed| generated(seed, &Config::wild().tiny(), BuiltIn));
+}
+
+#[test]
+fn programs_on_faulty_accessors_agree() {
+    let faults: Vec<_> = Fault::all().collect();
+    let fault = |seed| faults[seed as usize % faults.len()];
+    compare_many(500, [0, 0], |seed| generated(seed, &Config::disciplined().tiny(), fault(seed)));
+}
+
+#[test]
+fn programs_of_three_threads_agree() {
+    let mut config = Config::wild().tiny();
+    config.threads = 3..=3;
+    compare_many(300, [0, 0], |seed| generated(seed, &config, BuiltIn));
+}
+
+#[test]
+fn programs_with_queues_semaphores_and_groups_agree() {
+    compare_many(300, [0, 0], synchronising);
+}
