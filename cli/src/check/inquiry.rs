@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::bail;
 use itertools::Itertools;
-use locktwo_harness::fixes::{self, Advice};
+use locktwo_harness::fixes::{self, Advice, Trial};
 use locktwo_harness::probe::{self, Obstacle, Race, Target};
 use locktwo_harness::program::{Program, Span};
 use locktwo_harness::scheduler::Schedule;
@@ -50,6 +50,7 @@ pub(super) struct Case<'a> {
     /// Why finding nothing would prove nothing.
     pub(super) reasons: BTreeSet<(Option<Span>, String)>,
     pub(super) outputs: BTreeSet<Vec<String>>,
+    pub(super) outputs_truncated: bool,
     pub(super) executions: u64,
     pub(super) advice: Advice,
 }
@@ -76,9 +77,11 @@ impl<'a> Inquiry<'a> {
                 Some(target) => target.races().iter().map(|&race| target.program(race)).collect(),
                 None => vec![self.program.clone()],
             };
-            let findings =
-                case.failures.iter().map(|failure| failure.finding.clone()).collect_vec();
-            case.advice = fixes::advise(&programs, &self.accessors, &findings, &self.budget);
+            let failures = case.failures.iter().map(|Failure { finding, schedule, .. }| {
+                search::Failure { finding: finding.clone(), schedule: schedule.clone() }
+            });
+            let failures = failures.collect_vec();
+            case.advice = fixes::advise(&programs, &self.accessors, &failures, &self.budget);
         }
         Ok(answer)
     }
@@ -249,6 +252,21 @@ impl Case<'_> {
         self.advice.trials.iter().filter(|trial| trial.is_safe()).map(ToString::to_string).collect()
     }
 
+    /// The fixes with which nothing was found, each with a reason why that is no proof.
+    pub(super) fn unproved_fixes(&self) -> impl Iterator<Item = (&Trial, &Gap)> {
+        let quiet = self.advice.trials.iter().filter(|trial| trial.findings.is_empty());
+        quiet.filter_map(|trial| Some((trial, trial.gaps.first()?)))
+    }
+
+    /// What does not mend it.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let trials = &self.advice.trials;
+        let is_hopeless = !trials.is_empty() && trials.iter().all(|it| !it.findings.is_empty());
+        let hopeless =
+            is_hopeless.then(|| format!("no small fix is safe ({} tried)", trials.len()));
+        self.advice.beyond_atomic.iter().map(ToString::to_string).chain(hopeless).collect()
+    }
+
     /// Made-up threads blame the property that they race, whatever storage lies behind it.
     fn attribute(&self, mut finding: Finding) -> Finding {
         finding.property = self.target.map(|target| target.name()).or(finding.property);
@@ -258,6 +276,7 @@ impl Case<'_> {
     fn add(&mut self, race: Option<Race>, report: Report) {
         self.executions += report.executions;
         self.outputs.extend(report.outputs);
+        self.outputs_truncated |= report.outputs_truncated;
         self.add_gaps(report.gaps);
         self.add_failures(
             race,

@@ -18,6 +18,7 @@ pub(super) struct Report<'a> {
     verdict: Verdict,
     executions: u64,
     outputs: BTreeSet<&'a Vec<String>>,
+    outputs_truncated: bool,
     findings: Vec<Finding<'a>>,
     reasons: Vec<Reason<'a>>,
     notes: &'a [String],
@@ -43,6 +44,8 @@ struct Finding<'a> {
     details: &'a [String],
     schedule: String,
     fixes: Vec<String>,
+    unproved_fixes: Vec<String>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -81,6 +84,8 @@ pub(super) fn report<'a>(
         details: &failure.finding.details,
         schedule: case.schedule(failure),
         fixes: case.fixes(),
+        unproved_fixes: case.unproved_fixes().map(|(trial, _)| trial.to_string()).collect(),
+        notes: case.warnings(),
     };
     let reasons = |case: &'a Case| {
         case.reasons.iter().map(move |(span, message)| Reason {
@@ -103,6 +108,7 @@ pub(super) fn report<'a>(
         verdict: answer.verdict(),
         executions: answer.executions(),
         outputs: answer.cases.iter().flat_map(|case| &case.outputs).collect(),
+        outputs_truncated: answer.cases.iter().any(|case| case.outputs_truncated),
         findings: answer.failures().into_iter().map(finding).collect(),
         reasons: answer.cases.iter().flat_map(reasons).collect(),
         notes,

@@ -2,9 +2,9 @@
 
 use anstyle::Style;
 use itertools::Itertools;
-use locktwo_harness::fixes::{Change, Trial};
+use locktwo_harness::fixes::Trial;
 use locktwo_harness::probe::Target;
-use locktwo_harness::program::{Atomicity, Language, Semantics};
+use locktwo_harness::program::{Atomicity, Language, Semantics, Span};
 use locktwo_harness::search::Verdict;
 
 use super::Arguments;
@@ -72,48 +72,19 @@ fn worst(failures: Vec<Found>, most: usize) -> (Vec<Found>, Vec<Found>) {
 }
 
 fn fixes(page: &mut Page, case: &Case, listing: &Listing) {
-    let trials = &case.advice.trials;
-    if trials.iter().any(Trial::is_safe) {
+    let (safe, unproved) = (case.fixes(), case.unproved_fixes().collect_vec());
+    if !safe.is_empty() {
         page.heading("Fixes that were checked, and are safe");
-        case.fixes().iter().for_each(|fix| page.item(format!("- {fix}")));
+        safe.iter().for_each(|fix| page.item(format!("- {fix}")));
     }
-
-    let unproved = trials.iter().filter(|trial| trial.findings.is_empty());
-    let unproved = unproved.filter_map(|trial| Some((trial, trial.gaps.first()?))).collect_vec();
     if !unproved.is_empty() {
         page.heading("Fixes that showed no failure, but are not proved");
         for (trial, gap) in unproved {
             page.item(format!("- {trial} ({})", located(gap, gap.span(), listing)));
         }
     }
-
-    let mut warnings = Vec::new();
-    for property in &case.advice.already_atomic {
-        warnings.push(format!(
-            "{property} is atomic already, and atomic does not help here: it guards one get or \
-             one set, not the code around them, the ivar or the object inside"
-        ));
-    }
-    for trial in trials {
-        if let [edit] = &trial.edits[..]
-            && edit.change == Change::Atomic
-            && let Some(left) = trial.findings.iter().find(|left| {
-                left.property.as_ref().is_none_or(|property| *property == edit.property)
-            })
-        {
-            let (property, kind) = (&edit.property, left.kind);
-            warnings.push(format!(
-                "atomic does not help: with {property} atomic, `{kind}` is still found"
-            ));
-        }
-    }
-    if !trials.is_empty() && trials.iter().all(|trial| !trial.findings.is_empty()) {
-        warnings.push(format!("no small fix is safe ({} tried)", trials.len()));
-    }
-    if !warnings.is_empty() {
-        page.gap();
-        warnings.iter().for_each(|warning| page.labelled(BOLD, "note", warning));
-    }
+    page.gap();
+    case.warnings().iter().for_each(|warning| page.labelled(BOLD, "note", warning));
 }
 
 fn also_found(page: &mut Page, failures: &[Found], listing: &Listing) {
@@ -168,8 +139,11 @@ fn table(page: &mut Page, answer: &Answer) {
             Some(worst) => worst.finding.kind.to_string(),
             None => case.verdict().to_string(),
         };
-        let fix = case.advice.trials.iter().find(|trial| trial.is_safe());
-        let fix = fix.map(|trial| trial.edits.iter().map(|edit| edit.change).join(", "));
+        let short = |trial: &Trial| trial.edits.iter().map(|edit| edit.change).join(", ");
+        let safe = case.advice.trials.iter().find(|trial| trial.is_safe()).map(short);
+        let unproved =
+            case.unproved_fixes().next().map(|(trial, _)| short(trial) + " (not proved)");
+        let fix = safe.or(unproved);
         rows.push(vec![
             (Style::new(), target.name().into()),
             (Style::new(), declared(target)),
@@ -185,8 +159,10 @@ fn declared(target: Target) -> String {
     let property = target.property();
     let swift = target.class().language == Language::Swift;
     let storage = match property.atomicity {
-        _ if target.is_hand_written() => "hand-written",
+        _ if swift && property.storage.is_none() => "computed",
+        _ if swift && target.is_hand_written() => "lazy or observed",
         _ if swift => "stored",
+        _ if target.is_hand_written() => "hand-written",
         Atomicity::Atomic => "atomic",
         _ => "nonatomic",
     };
@@ -257,11 +233,7 @@ fn conclusion(page: &mut Page, answer: &Answer, listing: &Listing) {
     more(page, reasons.len());
 }
 
-fn located(
-    text: impl std::fmt::Display,
-    span: Option<locktwo_harness::program::Span>,
-    listing: &Listing,
-) -> String {
+fn located(text: impl std::fmt::Display, span: Option<Span>, listing: &Listing) -> String {
     match span.and_then(|span| listing.location(span)) {
         Some(location) => format!("{text}, at {location}"),
         None => text.to_string(),

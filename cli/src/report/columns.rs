@@ -6,12 +6,14 @@
 use textwrap::core::display_width;
 
 use super::WIDTH;
-use super::interleaving::{Interleaving, Role};
+use super::interleaving::{Interleaving, Role, Step};
 use crate::terminal::{BAD, BOLD, DIM, plain};
 
 const MARGIN: usize = 2;
 /// What the last column keeps for its text.
 const LAST_COLUMN: usize = 46;
+/// Columns close up to this, before their text is wrapped.
+const NARROW: usize = 18;
 /// Past this many, threads share columns.
 const MAX_COLUMNS: usize = 16;
 /// Deeper calls are indented no further.
@@ -20,9 +22,14 @@ const MAX_DEPTH: usize = 6;
 pub(super) fn draw(interleaving: &Interleaving) -> String {
     let Interleaving { threads, steps } = interleaving;
     let columns = threads.len().clamp(1, MAX_COLUMNS);
-    let pitch = ((WIDTH - MARGIN - LAST_COLUMN) / (columns - 1).max(1)).min(LAST_COLUMN);
-    let has_header = threads.len() == columns && threads.iter().all(|title| title.len() < pitch);
     let digits = steps.iter().filter_map(|step| step.line).max().unwrap_or(1).to_string().len();
+    let widest = ((WIDTH - MARGIN - LAST_COLUMN) / (columns - 1).max(1)).min(LAST_COLUMN);
+    let fitting = |step: &Step| {
+        let used = MARGIN + display_width(&(prefix(step, digits) + &plain(&step.text))) + 2;
+        WIDTH.saturating_sub(used).checked_div(step.column % columns)
+    };
+    let pitch = steps.iter().filter_map(fitting).min().unwrap_or(widest).max(NARROW).min(widest);
+    let has_header = threads.len() == columns && threads.iter().all(|title| title.len() < pitch);
 
     let mut page = String::new();
     let mut row = |column: usize, text: &str| {
@@ -44,19 +51,18 @@ pub(super) fn draw(interleaving: &Interleaving) -> String {
         if running.replace(step.column) != Some(step.column) && !has_header {
             row(column, &format!("{BOLD}{}:{BOLD:#}", threads[step.column]));
         }
-        let number = step.line.map(|line| line.to_string()).unwrap_or_default();
-        let indent = "  ".repeat(step.depth.min(MAX_DEPTH));
-        let (style, mark) = match step.role {
-            Role::Source => (BOLD, ""),
-            Role::Detail => (anstyle::Style::new(), ""),
-            Role::Failure => (BAD, "✗ "),
+        let style = match step.role {
+            Role::Source => BOLD,
+            Role::Detail => anstyle::Style::new(),
+            Role::Failure => BAD,
         };
-        let (first, rest) =
-            (format!("{number:>digits$} {indent}{mark}"), format!("{:digits$} {indent}  ", ""));
+        let first = prefix(step, digits);
+        let rest = " ".repeat(display_width(&first) + 2);
         let options = textwrap::Options::new(WIDTH - MARGIN - column * pitch - 2)
             .initial_indent(&first)
             .subsequent_indent(&rest)
             .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for line in textwrap::wrap(&plain(&step.text), options) {
             row(column, &format!("{style}{line}{style:#}"));
@@ -68,4 +74,11 @@ pub(super) fn draw(interleaving: &Interleaving) -> String {
     }
     let titles: String = threads.iter().map(|title| format!("{title:pitch$}")).collect();
     format!("{:MARGIN$}{BOLD}{}{BOLD:#}\n{page}", "", titles.trim_end())
+}
+
+/// What stands before a step's text: its line, its indentation and any mark.
+fn prefix(step: &Step, digits: usize) -> String {
+    let number = step.line.map(|line| line.to_string()).unwrap_or_default();
+    let mark = if step.role == Role::Failure { "✗ " } else { "" };
+    format!("{number:>digits$} {}{mark}", "  ".repeat(step.depth.min(MAX_DEPTH)))
 }

@@ -16,7 +16,7 @@ pub(super) struct Focus<'a> {
     pub(super) events: &'a [Event],
     /// How many events come before the first thread is started. None do, if that thread never runs.
     set_up: usize,
-    /// The slots that hold the property or have held the victim.
+    /// The slots that hold the property or have held the victim, and the collections involved.
     slots: HashSet<&'a str>,
     /// The slots that one thread writes while another uses them, and the locks that two use.
     shared: HashSet<&'a str>,
@@ -31,15 +31,21 @@ impl<'a> Focus<'a> {
 
         let property = finding.property.as_deref().and_then(|name| name.rsplit('.').next());
         let victim = finding.object.as_deref();
-        let slots = events.iter().filter_map(|event| match &event.action {
-            Action::Load(slot, value) | Action::Store(slot, value) => {
-                let is_property = slot.split('.').any(|part| Some(part) == property);
-                (is_property || [Some(&**slot), Some(&**value)].contains(&victim))
-                    .then_some(&**slot)
+        let mut slots = HashSet::new();
+        for event in events {
+            let (Action::Load(slot, value) | Action::Store(slot, value)) = &event.action else {
+                continue;
+            };
+            let is_property = slot.split('.').any(|part| Some(part) == property);
+            if is_property || [Some(&**slot), Some(&**value)].contains(&victim) {
+                slots.insert(&**slot);
             }
-            _ => None,
-        });
-        Self { finding, events, set_up, slots: slots.collect(), shared: shared(&events[set_up..]) }
+            // What happens inside the property's value may be the cause.
+            if is_property && victim.is_none() {
+                slots.insert(&**value);
+            }
+        }
+        Self { finding, events, set_up, slots, shared: shared(&events[set_up..]) }
     }
 
     /// The object that is misused, or else the poison if that is.
@@ -66,9 +72,13 @@ impl<'a> Focus<'a> {
             self.slots.contains(slot) || self.victim().is_none() && self.shared.contains(slot)
         };
         match &self.events[index].action {
-            Action::Store(slot, value) if self.is_set_up(index) => {
-                !is_deadlock && value != POISON && matters(slot)
+            Action::Store(slot, value) if value == POISON => {
+                self.shared.contains(&**slot)
+                    && matters(slot)
+                    && !self.is_set_up(index)
+                    && !is_deadlock
             }
+            Action::Store(slot, _) if self.is_set_up(index) => !is_deadlock && matters(slot),
             Action::Lock(_) | Action::Unlock(_) if is_deadlock => {
                 !self.is_set_up(index) || self.is_never_undone(index)
             }
@@ -78,8 +88,8 @@ impl<'a> Focus<'a> {
                 self.is_about_lifetime() && self.victim() == Some(object)
             }
             Action::Lock(name) | Action::Unlock(name) => self.shared.contains(&**name),
-            Action::Signal(name) => is_deadlock || self.shared.contains(&**name),
-            Action::Wait(_) => is_deadlock || self.events[index].thread != 0,
+            Action::Signal(name) => self.shared.contains(&**name),
+            Action::Wait(_) => self.events[index].thread != 0,
             _ => false,
         }
     }
@@ -118,7 +128,7 @@ impl<'a> Focus<'a> {
         waits
     }
 
-    /// The last write before the failure, by another thread, to what the failing thread last used.
+    /// Another thread's last write, or for a race its last access, to what the failing one used.
     pub(super) fn rival(&self) -> Option<&'a Event> {
         let is_ours = |event: &Event| Some(event.thread) == self.finding.thread;
         let used = |event: &'a Event| match &event.action {
@@ -128,9 +138,14 @@ impl<'a> Focus<'a> {
         let events = self.events[self.set_up..].iter().rev();
         let slot =
             events.clone().filter_map(used).find(|slot| self.slots.contains(slot.as_str()))?;
-        events
-            .filter(|event| !is_ours(event))
-            .find(|event| matches!(&event.action, Action::Store(written, _) if written == slot))
+        let others = events.filter(|event| !is_ours(event));
+        let write = others
+            .clone()
+            .find(|event| matches!(&event.action, Action::Store(it, _) if it == slot));
+        let mut reads = others.filter(|_| self.finding.kind == Kind::DataRace);
+        write.or_else(|| {
+            reads.find(|event| matches!(&event.action, Action::Load(it, _) if it == slot))
+        })
     }
 }
 

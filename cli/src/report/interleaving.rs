@@ -70,6 +70,7 @@ impl Interleaving {
         }
 
         let mut steps = narrator.steps;
+        steps.dedup_by(|a, b| (a.column, a.depth, &a.text) == (b.column, b.depth, &b.text));
         shorten(&mut steps, MAX_STEPS, |first, left_out| Step {
             line: None,
             role: Role::Detail,

@@ -42,7 +42,7 @@ impl<'a> Listing<'a> {
     /// The marked lines, each with its label. The first is the one at fault.
     pub(crate) fn excerpt(&self, marks: &[(Span, String)]) -> String {
         let marks = marks.iter().filter(|(span, _)| self.line(*span).is_some());
-        let marks = marks.unique_by(|(span, _)| span).collect_vec();
+        let marks = marks.collect_vec();
         let snippet = |file: u32| {
             let (name, lines) = &self.files[file as usize];
             let here = || marks.iter().enumerate().filter(move |(_, (span, _))| span.file == file);

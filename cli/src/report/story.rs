@@ -194,22 +194,24 @@ fn marks(focus: &Focus, program: &Program, cast: Cast) -> Vec<(Span, String)> {
         _ if !cast.is_written(finding.span) => String::new(),
         kind => format!("{kind} here"),
     };
-    let deaths = victim_events(focus).filter(|(_, life, ..)| *life == Life::Deallocated);
-    let deaths = deaths.map(|(event, ..)| (event, format!("deallocates {victim}")));
-    let write = focus.rival().map(|event| (event, "writes here".into()));
-    let waits = focus.culprits().into_iter().filter_map(|index| match &focus.events[index] {
-        event @ Event { action: Action::Wait(name), .. } => {
-            Some((event, format!("waits for {name}")))
-        }
-        _ => None,
-    });
-    let causes = deaths.chain(write).chain(waits).filter(|(event, _)| cast.is_written(event.span));
-    let causes =
-        causes.map(|(event, what)| (event.span, format!("{} {what}", cast.title(event.thread))));
-
     let mut marks =
         Vec::from_iter((finding.kind != Kind::Deadlock).then_some((finding.span, label)));
-    marks.extend(causes);
+    let mut mark = |event: &Event, what: String| {
+        if cast.is_written(event.span) {
+            marks.push((event.span, format!("{} {what}", cast.title(event.thread))));
+        }
+    };
+    match (victim_events(focus).find(|(_, life, ..)| *life == Life::Deallocated), focus.rival()) {
+        (Some((death, ..)), _) => mark(death, format!("deallocates {victim}")),
+        (_, Some(read @ Event { action: Action::Load(..), .. })) => mark(read, "reads here".into()),
+        (_, Some(write)) => mark(write, "writes here".into()),
+        _ => {}
+    }
+    for event in focus.culprits().into_iter().map(|index| &focus.events[index]) {
+        if let Action::Wait(name) = &event.action {
+            mark(event, format!("waits for {name}"));
+        }
+    }
     let declaration = finding.property.as_ref().and_then(|name| {
         let (class, name) = name.rsplit_once('.')?;
         program[program.class_named(class)?]
@@ -217,6 +219,7 @@ fn marks(focus: &Focus, program: &Program, cast: Cast) -> Vec<(Span, String)> {
             .iter()
             .find(|property| property.name == name)
     });
-    marks.extend(declaration.map(|property| (property.span, "declared here".into())));
+    let span = declaration.map(|property| property.span).filter(|&span| span != finding.span);
+    marks.extend(span.map(|span| (span, "declared here".into())));
     marks
 }

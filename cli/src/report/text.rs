@@ -81,7 +81,7 @@ impl Page {
             let mut start = String::from("  ");
             for ((style, text), width) in cells.iter().zip(&widths) {
                 let text = plain(text);
-                let padding = width + 2 - display_width(&text);
+                let padding = if *width == 0 { 0 } else { width + 2 - display_width(&text) };
                 start += &format!("{style}{text}{style:#}{:padding$}", "");
             }
             let (last, used) = (format!("{style}{}{style:#}", plain(last)), display_width(&start));
@@ -99,8 +99,10 @@ impl Page {
     /// What failed, the interleaving, and the victim's life or the wait cycle.
     pub(crate) fn story(&mut self, story: &Story) {
         self.gap();
-        self.labelled(BAD, story.kind, story.subject());
-        self.say(&story.message);
+        let colon = if story.victim.is_some() { ":" } else { "" };
+        let headline = format!("{BAD}{}{BAD:#}{colon} {}", story.kind, plain(&story.subject()));
+        self.wrap("", "  ", headline.trim_end());
+        self.item(&story.message);
         self.text += &story.excerpt;
 
         if !story.interleaving.steps.is_empty() {

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::probe::is_initialiser;
+use super::locks::{lock_accessors, lock_uses};
+use super::site::Site;
 use crate::program::{
-    Atomicity, ClassId, ClassKind, Expr, Function, FunctionId, Language, LocalId, Method, Name,
-    Node, Ownership, Program, Property, Semantics, Stmt, StmtKind, Storage, Type, Variable,
+    Atomicity, Expr, Function, FunctionId, Language, LocalId, Method, Node, Ownership, Program,
+    Property, Semantics, Stmt, StmtKind, Storage, Type, Variable,
 };
 
 /// One change to how a property is declared or used. It displays as a word or two.
@@ -20,6 +21,10 @@ pub enum Change {
     Accessors,
     /// Holds a recursive lock for the whole of each accessor.
     Lock,
+    /// Holds one recursive lock for the whole of each statement that uses it.
+    LockUses,
+    /// Has a setter without ARC retain the new value before all else.
+    RetainFirst,
     /// Reads it once into a local, where the code tests it and then reads it again.
     ReadOnce,
     /// Has the blocks that are stored in it capture their owner weakly.
@@ -35,39 +40,11 @@ impl fmt::Display for Change {
             Self::Keep(_) => "strong",
             Self::Accessors => "accessors",
             Self::Lock => "lock",
+            Self::LockUses => "lock each use",
+            Self::RetainFirst => "retain first",
             Self::ReadOnce => "read once",
             Self::WeakCapture => "weak capture",
         })
-    }
-}
-
-/// A property, within one program.
-#[derive(Clone, Copy)]
-pub(super) struct Site {
-    pub(super) class: ClassId,
-    index: usize,
-}
-
-impl Site {
-    /// The property that findings call `name`.
-    pub(super) fn named(program: &Program, name: &str) -> Option<Self> {
-        let (class, name) = name.rsplit_once('.')?;
-        let class = program.class_named(class)?;
-        let index = program[class].properties.iter().position(|property| property.name == name)?;
-        Some(Self { class, index })
-    }
-
-    pub(super) fn property(self, program: &Program) -> &Property {
-        &program[self.class].properties[self.index]
-    }
-
-    pub(super) fn accessors(self, program: &Program) -> [Option<Method>; 2] {
-        program[self.class].accessors(self.property(program))
-    }
-
-    pub(super) fn has_synthesized_accessor(self, program: &Program) -> bool {
-        let synthesized = |method| matches!(method, Some(Method::Getter(_) | Method::Setter(_)));
-        self.accessors(program).into_iter().any(synthesized)
     }
 }
 
@@ -78,7 +55,9 @@ impl Change {
             Self::Atomic => make_atomic(program, site),
             Self::Keep(semantics) => keep(program, site, semantics),
             Self::Accessors => use_accessors(program, site),
-            Self::Lock => lock(program, site),
+            Self::Lock => lock_accessors(program, site),
+            Self::LockUses => lock_uses(program, site),
+            Self::RetainFirst => retain_first(program, site),
             Self::ReadOnce => read_once(program, site),
             Self::WeakCapture => capture_weakly(program, site),
         }
@@ -121,82 +100,56 @@ fn walk(function: &mut Function, mut visit: impl FnMut(Node)) {
 }
 
 fn use_accessors(program: &mut Program, site: Site) -> bool {
-    let (class, property) = (&program[site.class], site.property(program));
-    let Some(Storage::Ivar(ivar)) = property.storage else { return false };
     // Without ARC the code counts references around the ivar, and would count them twice.
-    if class.language != Language::ObjC {
-        return false;
-    }
-    let (ivar, name) = (class.ivars[ivar].name.clone(), property.name.clone());
-    let writable = site.accessors(program)[1].is_some();
-
-    // Accessors, initialisers and `dealloc` are where the ivar belongs.
-    let mut entitled = Vec::new();
-    for (selector, method) in program.classes.iter().flat_map(|class| &class.methods) {
-        let accessor = [&property.getter, &property.setter].contains(&selector);
-        if let Method::Function(id) = method
-            && (accessor || is_initialiser(selector) || selector == "dealloc")
-        {
-            entitled.push(program[*id].span);
-        }
-    }
-    let sees_ivar = |function: &Function| {
-        let mut classes = function.class.into_iter().flat_map(|class| program.ancestry(class));
-        classes.any(|class| class == site.class) && !entitled.contains(&function.span)
-    };
-    let users: Vec<bool> = program.functions.iter().map(sees_ivar).collect();
-
-    let (mut changed, mut compiles) = (false, true);
-    for (function, _) in program.functions.iter_mut().zip(users).filter(|(_, uses)| *uses) {
-        let is_ours = |place: &Expr| matches!(place, Expr::Member(_, member) if *member == name);
-        walk(function, |node| match node {
-            Node::Expr(Expr::AddressOf(place)) => compiles &= !is_ours(place),
-            Node::Expr(Expr::Assign(place, _) | Expr::Update { place, .. }) => {
-                compiles &= writable || !is_ours(place);
-            }
-            Node::Expr(expr) => {
-                if let Expr::Field(object, field) = expr
-                    && *field == ivar
-                {
-                    *expr = Expr::Member(object.clone(), name.clone());
-                    changed = true;
-                }
-            }
-            Node::Stmt(_) => {}
-        });
-    }
-    changed && compiles
+    program[site.class].language == Language::ObjC
+        && route_through_accessors(program, site) == Some(true)
 }
 
-/// Moves each accessor to a selector that nothing else can spell, and calls it under the lock.
-fn lock(program: &mut Program, site: Site) -> bool {
-    let (class, property) = (&program[site.class], site.property(program).clone());
-    if class.kind != ClassKind::Reference {
+/// Has the property's clients call its accessors, and tells whether any did not already. `None`
+/// if one needs the variable itself.
+pub(super) fn route_through_accessors(program: &mut Program, site: Site) -> Option<bool> {
+    let (name, is_variable) = (site.property(program).name.clone(), site.variable(program));
+    let is_writable = site.accessors(program)[1].is_some();
+    // In Objective-C, an ivar of that name in another class is another ivar.
+    let sees_variable = |&function: &FunctionId| {
+        let mut classes = program[function].class.into_iter().flat_map(|it| program.ancestry(it));
+        program[function].language == Language::Swift || classes.any(|class| class == site.class)
+    };
+    let clients: Vec<_> = site.clients(program).into_iter().filter(sees_variable).collect();
+
+    let is_ours = |place: &Expr| matches!(place, Expr::Member(_, member) if *member == name);
+    let (mut changed, mut compiles) = (false, true);
+    for function in clients {
+        walk(&mut program[function], |node| match node {
+            Node::Expr(Expr::AddressOf(place)) => compiles &= !is_ours(place),
+            Node::Expr(Expr::Assign(place, _) | Expr::Update { place, .. }) => {
+                compiles &= is_writable || !is_ours(place);
+            }
+            Node::Expr(expr) if is_variable(expr) => {
+                let owner = match expr {
+                    Expr::Field(object, _) => (**object).clone(),
+                    _ => Expr::Class(site.class),
+                };
+                *expr = owner.member(name.clone());
+                changed = true;
+            }
+            _ => {}
+        });
+    }
+    compiles.then_some(changed)
+}
+
+/// The setter starts by retaining its argument, and releases it as it returns.
+fn retain_first(program: &mut Program, site: Site) -> bool {
+    let [_, Some(Method::Function(setter))] = site.accessors(program) else { return false };
+    let is_object = matches!(site.property(program).ty, Type::Object(_));
+    let setter = &mut program[setter];
+    if !is_object || setter.language != Language::ObjCManual || setter.parameters != 2 {
         return false;
     }
-    let language = if class.language == Language::Swift { Language::Swift } else { Language::ObjC };
-    let accessors = site.accessors(program);
-    for (method, selector) in accessors.into_iter().zip([&property.getter, &property.setter]) {
-        let Some(method) = method else { continue };
-        let inner: Name = format!("{} {selector}", program[site.class].name).into();
-        let mut wrapper = Function { language, class: Some(site.class), ..Function::default() };
-        let this = Expr::Local(wrapper.add_local(Variable::new("self", Type::Any)));
-        let call = if *selector == property.setter {
-            let value = wrapper.add_local(Variable::new("value", property.ty.clone()));
-            StmtKind::Expr(this.clone().send(inner.clone(), [Expr::Local(value)]))
-        } else {
-            wrapper.returns = property.ty.clone();
-            StmtKind::Return(Some(this.clone().send(inner.clone(), [])))
-        };
-        wrapper.parameters = wrapper.locals.len();
-        wrapper.body = vec![StmtKind::Synchronized(this, vec![call.into()]).into()];
-
-        let wrapper = Method::Function(program.add_function(wrapper));
-        let class = &mut program[site.class];
-        let methods = if property.is_class { &mut class.class_methods } else { &mut class.methods };
-        methods.extend([(inner, method), (selector.clone(), wrapper)]);
-    }
-    accessors.iter().any(Option::is_some)
+    let send = |selector| Stmt::from(Expr::Local(LocalId(1)).send(selector, []));
+    setter.body.splice(..0, [send("retain"), StmtKind::Defer(vec![send("release")]).into()]);
+    true
 }
 
 /// `if (a.p) a.p();` becomes `{ id p = a.p; if (p) p(); }`.

@@ -1,6 +1,8 @@
 //! Tries small edits on a program that fails, and searches each edited program again.
 
 mod edit;
+mod locks;
+mod site;
 mod suspects;
 
 use std::collections::BTreeSet;
@@ -10,10 +12,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::program::{Atomicity, Language, Name, Program, Semantics};
-use crate::search::{self, Budget};
+use crate::search::{self, Budget, Failure};
 use crate::{Accessors, Finding, Gap, Kind, Subject};
 pub use edit::Change;
-use edit::Site;
+use site::Site;
 
 /// One change to one property. It displays as advice.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +45,15 @@ impl fmt::Display for Edit {
                 "hold a lock (@synchronized) in the accessors of {property}, \
                  with the getter's retain and autorelease under it"
             ),
+            (Change::LockUses, _) => {
+                write!(f, "hold one recursive lock around every statement that uses {property}")
+            }
+            (Change::RetainFirst, _) => {
+                write!(
+                    f,
+                    "in the setter of {property}, retain the new value before releasing the old"
+                )
+            }
             (Change::ReadOnce, _) => {
                 write!(f, "read {property} once into a local, then test and use the local")
             }
@@ -84,58 +95,77 @@ impl fmt::Display for Trial {
 pub struct Advice {
     /// Every fix that was tried, the smallest first. Offer only those that are safe.
     pub trials: Vec<Trial>,
-    /// The properties involved that are atomic already.
-    pub already_atomic: Vec<Name>,
+    /// Each property that `atomic` does not help, though the failure takes several threads.
+    pub beyond_atomic: Vec<BeyondAtomic>,
 }
 
-/// Tries fixes for `findings`, which came from `programs`. A fix must hold in each of them.
+/// A property that fails even when it is atomic. It displays as an explanation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BeyondAtomic {
+    /// The property, such as `Session.token`.
+    pub property: Name,
+    /// What is found once it is made atomic. `None` if it is atomic already.
+    pub remains: Option<Kind>,
+}
+
+impl fmt::Display for BeyondAtomic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let property = &self.property;
+        match self.remains {
+            Some(kind) => {
+                write!(f, "atomic does not help {property}: `{kind}` is still found with it")?
+            }
+            None => write!(f, "atomic does not help {property}, which is atomic already")?,
+        }
+        write!(
+            f,
+            ". It guards one synthesized get or set: not the code around them, the ivar or the object inside"
+        )
+    }
+}
+
+/// Tries fixes for `failures`, which came from `programs`. A fix must hold in each of them.
 ///
 /// Each trial may use half of the time that is left, so a slow one cannot starve the rest.
 pub fn advise(
     programs: &[Program],
     accessors: &Arc<dyn Accessors>,
-    findings: &[Finding],
+    failures: &[Failure],
     budget: &Budget,
 ) -> Advice {
     let Some(program) = programs.first() else { return Advice::default() };
-    let lab = Lab { programs, accessors, budget };
-    let mut advice = Advice::default();
+    let findings = failures.iter().map(|failure| failure.finding.clone()).collect_vec();
+    let is_threaded = failures.iter().any(|failure| failure.schedule.switches() > 0);
+    let suspects = suspects::of(program, &findings);
+    let mut lab = Lab { programs, accessors, budget, findings, advice: Advice::default() };
+
     let mut partial_fixes = Vec::new();
-
-    for (name, site) in suspects::of(program, findings) {
-        let (language, property) = (program[site.class].language, site.property(program));
-        if property.atomicity == Atomicity::Atomic && site.has_synthesized_accessor(program) {
-            advice.already_atomic.push(name.clone());
+    for (name, site) in &suspects {
+        let is_namesake = |(other, other_site): &(Name, Site)| {
+            other != name && other_site.property(program).name == site.property(program).name
+        };
+        let has_namesake = suspects.iter().any(is_namesake);
+        let suits = |change: &Change| match change {
+            // These go by name, so they would mend the namesake too, and not say so.
+            Change::ReadOnce | Change::LockUses if has_namesake => false,
+            // On one thread these could only hide a setter's mistake, by holding the value longer.
+            Change::Atomic => is_threaded || !site.has_hand_written_accessor(program),
+            Change::Lock | Change::LockUses => is_threaded,
+            _ => true,
+        };
+        partial_fixes.extend(lab.mend(name, *site, suits));
+        if is_threaded {
+            lab.explain_atomic(name, *site);
         }
-        let own = |finding: &Finding| finding.property.as_ref() == Some(&name);
-        let leaks = findings.iter().all(|finding| finding.kind == Kind::Leak);
-
-        // Changes that leave none of this property's findings, and cause no new kind of finding.
-        let mut enough: Vec<Vec<Edit>> = Vec::new();
-        for changes in candidates(property.semantics, leaks) {
-            let edit = |&change| Edit { property: name.clone(), change, language };
-            let edits = changes.iter().map(edit).collect_vec();
-            if enough.iter().flatten().any(|edit| edits.contains(edit)) {
-                continue;
-            }
-            let Some(trial) = lab.run(edits) else { continue };
-            let another_s = |left: &Finding| {
-                !own(left) && findings.iter().any(|found| found.key() == left.key())
-            };
-            let helped = trial.findings.is_empty() || findings.iter().any(own);
-            if helped && trial.findings.iter().all(another_s) {
-                enough.push(trial.edits.clone());
-            }
-            advice.trials.push(trial);
-        }
-        partial_fixes.extend(enough.into_iter().next());
     }
 
     // With several broken properties, no one edit makes the whole program safe.
-    if partial_fixes.len() > 1 && !advice.trials.iter().any(|trial| trial.findings.is_empty()) {
-        advice.trials.extend(lab.run(partial_fixes.concat()));
+    if partial_fixes.len() > 1 && !lab.advice.trials.iter().any(|trial| trial.findings.is_empty()) {
+        let trial = lab.run(partial_fixes.concat());
+        lab.advice.trials.extend(trial);
     }
-    advice
+    lab.advice
 }
 
 /// What to try on a property, the smallest first.
@@ -143,7 +173,7 @@ pub fn advise(
 /// Only a cycle calls for making an owning property weak. It would end a race as well, but by
 /// losing the value.
 fn candidates(semantics: Semantics, leaks: bool) -> Vec<&'static [Change]> {
-    use Change::{Accessors, Atomic, Keep, Lock, ReadOnce, WeakCapture};
+    use Change::{Accessors, Atomic, Keep, Lock, LockUses, ReadOnce, RetainFirst, WeakCapture};
     const WEAK: &[Change] = &[Keep(Semantics::Weak)];
     const STRONG: &[Change] = &[Keep(Semantics::Strong)];
     const COPY: &[Change] = &[Keep(Semantics::Copy)];
@@ -155,6 +185,7 @@ fn candidates(semantics: Semantics, leaks: bool) -> Vec<&'static [Change]> {
         Semantics::Assign | Semantics::Unowned => &[WEAK, STRONG],
     };
     let rest: &[&[Change]] = &[
+        &[RetainFirst],
         &[Accessors],
         &[ReadOnce],
         &[Lock],
@@ -162,6 +193,7 @@ fn candidates(semantics: Semantics, leaks: bool) -> Vec<&'static [Change]> {
         &[Atomic, ReadOnce],
         &[Lock, Accessors],
         &[Lock, ReadOnce],
+        &[LockUses],
     ];
     [&[&[Atomic][..]], ownership, rest].concat()
 }
@@ -170,10 +202,64 @@ struct Lab<'a> {
     programs: &'a [Program],
     accessors: &'a Arc<dyn Accessors>,
     budget: &'a Budget,
+    /// What the programs fail with as they are.
+    findings: Vec<Finding>,
+    advice: Advice,
 }
 
 impl Lab<'_> {
-    /// Makes the edits and searches. `None` if one does not apply, or the result cannot run.
+    /// Tries the changes that suit a property. Returns the first that leaves none of its findings,
+    /// and causes no new one.
+    fn mend(
+        &mut self,
+        name: &Name,
+        site: Site,
+        suits: impl Fn(&Change) -> bool,
+    ) -> Option<Vec<Edit>> {
+        let program = &self.programs[0];
+        let language = program[site.class].language;
+        let is_own = |finding: &Finding| finding.property.as_ref() == Some(name);
+        let is_another_s = |left: &Finding| {
+            !is_own(left) && self.findings.iter().any(|found| found.key() == left.key())
+        };
+        let mut own = self.findings.iter().filter(|finding| is_own(finding)).peekable();
+        let has_own = own.peek().is_some();
+        let leaks = own.all(|finding| finding.kind == Kind::Leak)
+            && self.findings.iter().any(|finding| finding.kind == Kind::Leak);
+
+        let mut enough: Vec<Vec<Edit>> = Vec::new();
+        for changes in candidates(site.property(program).semantics, leaks) {
+            let edit = |&change| Edit { property: name.clone(), change, language };
+            let edits = changes.iter().map(edit).collect_vec();
+            let is_needless = enough.iter().flatten().any(|edit| edits.contains(edit))
+                || changes == [Change::LockUses] && !enough.is_empty();
+            if is_needless || !changes.iter().all(&suits) {
+                continue;
+            }
+            let Some(trial) = self.run(edits) else { continue };
+            if (has_own || trial.findings.is_empty()) && trial.findings.iter().all(is_another_s) {
+                enough.push(trial.edits.clone());
+            }
+            self.advice.trials.push(trial);
+        }
+        enough.into_iter().next()
+    }
+
+    fn explain_atomic(&mut self, name: &Name, site: Site) {
+        let program = &self.programs[0];
+        let is_atomic = |edit: &Edit| edit.change == Change::Atomic && edit.property == *name;
+        let trial = self.advice.trials.iter().find(|trial| trial.edits.iter().all(is_atomic));
+        let mut left = trial.into_iter().flat_map(|trial| &trial.findings);
+        let left = left.find(|left| left.property.as_ref().is_none_or(|property| property == name));
+        let is_already = site.property(program).atomicity == Atomicity::Atomic
+            && site.has_synthesized_accessor(program);
+        if is_already || left.is_some() {
+            let remains = left.map(|left| left.kind);
+            self.advice.beyond_atomic.push(BeyondAtomic { property: name.clone(), remains });
+        }
+    }
+
+    /// Makes the edits and searches. `None` if one does not apply, or the result is never run.
     fn run(&self, edits: Vec<Edit>) -> Option<Trial> {
         let budget = self.budget.half();
         let mut trial = Trial { edits, findings: Vec::new(), gaps: BTreeSet::new() };
@@ -185,6 +271,9 @@ impl Lab<'_> {
             }
             let report =
                 search::check(&Subject::new(program, self.accessors.clone()), &budget).ok()?;
+            if report.executions == 0 {
+                return None;
+            }
             trial.findings.extend(report.failures.into_iter().map(|failure| failure.finding));
             trial.gaps.extend(report.gaps);
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::edit::Site;
+use super::site::Site;
 use crate::Finding;
 use crate::program::{Expr, FunctionId, Method, Name, Node, Program, Span};
 

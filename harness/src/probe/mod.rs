@@ -1,6 +1,7 @@
 //! Makes up threads for a program with no entry point: each property's accessors race in pairs.
 
 mod extract;
+mod reach;
 mod values;
 
 use std::sync::Arc;
@@ -8,11 +9,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::program::{
-    Class, ClassId, ClassKind, Expr, Language, Method, Name, Node, Program, Property, Semantics,
+    Class, ClassId, ClassKind, Expr, Language, Method, Name, Program, Property, Semantics,
     StmtKind, Variable,
 };
 use crate::search::{self, Budget, Report};
 use crate::{Accessors, Finding, Kind, Subject, Unsupported};
+pub(crate) use reach::reach;
 use values::Maker;
 pub(crate) use values::is_initialiser;
 
@@ -69,27 +71,36 @@ pub fn targets(program: &Program) -> impl Iterator<Item = Target<'_>> {
         let shared = move |(_, property): &(usize, &Property)| {
             property.span.line > 0
                 && (class.kind == ClassKind::Reference || property.is_class)
-                && !(property.is_private && backing.contains(&property.name))
+                && !(property.is_private && backing.contains(property.name.trim_start_matches('_')))
         };
         let target = move |(index, _)| Target { program, class: ClassId(id), index };
         class.properties.iter().enumerate().filter(shared).map(target)
     })
 }
 
-/// The names that the hand-written accessors of `class`'s visible properties mention.
+/// The names that the hand-written accessors of `class`'s visible properties mention, themselves
+/// or through their helpers.
 fn used_by_accessors(program: &Program, class: &Class) -> FxHashSet<Name> {
+    let body = |method| if let Method::Function(function) = method { Some(function) } else { None };
+    let visible = class.properties.iter().filter(|property| !property.is_private);
+    let accessors = visible.flat_map(|property| class.accessors(property)).flatten();
+    let callee = |expr: &Expr| match expr {
+        Expr::Call(function, _) => Some(*function),
+        Expr::Send(_, name, _) | Expr::Member(_, name) => body(*class.methods.get(name)?),
+        _ => None,
+    };
     let mut names = FxHashSet::default();
-    for property in class.properties.iter().filter(|property| !property.is_private) {
-        for method in class.accessors(property) {
-            let Some(Method::Function(function)) = method else { continue };
-            for mut stmt in program[function].body.iter().cloned() {
-                stmt.walk(&mut |node| {
-                    if let Node::Expr(Expr::Member(_, name) | Expr::Field(_, name)) = node {
-                        names.insert(name.clone());
-                    }
-                });
+    for function in reach(program, accessors.filter_map(body), callee) {
+        reach::visit(program, function, |expr| match expr {
+            Expr::Member(_, name) | Expr::Field(_, name) | Expr::Send(_, name, _) => {
+                names.insert(name.trim_start_matches('_').into());
             }
-        }
+            Expr::Global(global) => {
+                let name = program[*global].variable.name.rsplit('.').next().unwrap_or_default();
+                names.insert(name.trim_start_matches('_').into());
+            }
+            _ => {}
+        });
     }
     names
 }
@@ -151,7 +162,11 @@ impl<'a> Target<'a> {
         let search = |program| search::check(&Subject::new(program, accessors.clone()), budget);
         let refusal = |report: &Report| {
             let mut findings = report.failures.iter().map(|failure| &failure.finding);
-            findings.find(|finding| matches!(finding.kind, Kind::Assertion | Kind::Trap)).cloned()
+            findings
+                .find(|finding| {
+                    matches!(finding.kind, Kind::Assertion | Kind::Trap | Kind::Exception)
+                })
+                .cloned()
         };
         let check = |&race: &Race| {
             let report = search(self.program(race))?;
@@ -190,7 +205,7 @@ impl<'a> Target<'a> {
             Language::ObjCManual => Language::ObjC,
             language => language,
         };
-        let mut maker = Maker::new(program, language, property.span);
+        let mut maker = Maker::new(program, language, property.span, self.is_hand_written());
 
         // The instance lives in a global, so `dealloc` and what it forgets play no part.
         let receiver = if property.is_class {

@@ -25,6 +25,8 @@ pub(super) struct Maker {
     pub(super) program: Program,
     language: Language,
     span: Span,
+    /// Whether the program's own code will look at the values.
+    is_inspected: bool,
     main: Vec<Stmt>,
     /// How many values have been made. Each differs from the last, so that a tear shows.
     made: i64,
@@ -32,8 +34,13 @@ pub(super) struct Maker {
 }
 
 impl Maker {
-    pub(super) fn new(program: Program, language: Language, span: Span) -> Self {
-        Self { program, language, span, main: Vec::new(), made: 0, nesting: 0 }
+    pub(super) fn new(
+        program: Program,
+        language: Language,
+        span: Span,
+        is_inspected: bool,
+    ) -> Self {
+        Self { program, language, span, is_inspected, main: Vec::new(), made: 0, nesting: 0 }
     }
 
     pub(super) fn stmt(&self, kind: StmtKind) -> Stmt {
@@ -66,7 +73,7 @@ impl Maker {
         self.program
     }
 
-    /// A new value of type `ty`. An object is never a constant, since those cannot die.
+    /// A new value of type `ty`. An object is no constant if that can be helped: those cannot die.
     pub(super) fn value(&mut self, ty: &Type) -> Expr {
         self.made += 1;
         self.nth_value(ty, self.made)
@@ -85,7 +92,10 @@ impl Maker {
             }
             Type::Object(name) => match class_of(&self.program, ty) {
                 Some(class) => self.instance(class),
-                None => library_value(name, n).unwrap_or_else(|| self.stand_in(name)),
+                None => {
+                    let constant = || constant(name, n).filter(|_| self.is_inspected);
+                    library_object(name, n).or_else(constant).unwrap_or_else(|| self.stand_in(name))
+                }
             },
         }
     }
@@ -125,9 +135,12 @@ impl Maker {
                     is_initialiser(selector).then(|| (selector.clone(), function))
                 });
             initialisers.min_by_key(|(selector, function)| {
-                let function = &self.program[*function];
                 let decodes = selector.to_lowercase().contains("coder");
-                (decodes, std::cmp::Reverse(assignments(function)), function.parameters)
+                (
+                    decodes,
+                    std::cmp::Reverse(assignments(&self.program, *function)),
+                    self.program[*function].parameters,
+                )
             })
         })
     }
@@ -141,7 +154,10 @@ impl Maker {
 
     /// An instance of a class that the input only names. A message to it is an assumption.
     fn stand_in(&mut self, name: &Name) -> Expr {
-        let name = if matches!(name.as_str(), "id" | "NSObject") { &"Object".into() } else { name };
+        let name: &Name = &match name.as_str() {
+            "id" | "NSObject" => "Object".into(),
+            name => name.trim_start_matches("Swift.").into(),
+        };
         let class = self.program.class_named(name).unwrap_or_else(|| {
             let class = self.program.add_class(Class {
                 name: name.clone(),
@@ -188,30 +204,43 @@ pub(crate) fn is_initialiser(selector: &str) -> bool {
     selector.strip_prefix("init").is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
 
-fn assignments(function: &Function) -> usize {
+fn assignments(program: &Program, function: FunctionId) -> usize {
     let mut count = 0;
-    for mut stmt in function.body.iter().cloned() {
-        stmt.walk(&mut |node| {
-            use crate::program::Node;
-            let stores = matches!(node, Node::Expr(Expr::Assign(place, _)) if !matches!(**place, Expr::Local(_)));
-            count += usize::from(stores);
-        });
-    }
+    super::reach::visit(program, function, |expr| {
+        let stores = matches!(expr, Expr::Assign(place, _) if !matches!(**place, Expr::Local(_)));
+        count += usize::from(stores);
+    });
     count
 }
 
 /// A new object of a class that the library models, which hand-written accessors can then use.
-fn library_value(name: &str, n: i64) -> Option<Expr> {
-    let make = |class: &str, selector: &str, arguments: &[Expr]| {
-        Some(Expr::External(class.into()).send(selector, arguments))
-    };
-    match name.replace("Mutable", "").as_str() {
-        "NSString" => make(name, "stringWithFormat:", &[Expr::text("value %ld"), Expr::int(n)]),
-        "NSArray" | "NSSet" | "NSDictionary" | "NSData" => {
-            let mutable =
-                format!("NSMutable{}", name.trim_start_matches("NS").replace("Mutable", ""));
-            make(&mutable, "new", &[])
+fn library_object(name: &str, n: i64) -> Option<Expr> {
+    let class = |name: &str| Expr::External(name.into());
+    let call = |name: &str, arguments: &[Expr]| Expr::CallExternal(name.into(), arguments.into());
+    Some(match name.replace("Mutable", "").as_str() {
+        "NSString" => {
+            class(name).send("stringWithFormat:", [Expr::text("value %ld"), Expr::int(n)])
         }
+        // A mutable one, so that copying it makes another.
+        family @ ("NSArray" | "NSSet" | "NSDictionary" | "NSData") => {
+            class(&family.replace("NS", "NSMutable")).send("new", [])
+        }
+        "NSURL" => class(name).send("URLWithString:", [Expr::text(format!("value-{n}"))]),
+        "NSDate" | "NSLock" | "NSRecursiveLock" => class(name).send("new", []),
+        "dispatch_queue_t" => call("dispatch_queue_create", &[Expr::text("queue"), Expr::NIL]),
+        "dispatch_semaphore_t" => call("dispatch_semaphore_create", &[Expr::int(1)]),
+        "Swift.Array" => call("swift_array", &[]),
+        "Swift.Set" => call("swift_set", &[]),
+        "Swift.Dictionary" => call("swift_dictionary", &[]),
+        _ => return None,
+    })
+}
+
+/// A value of a type that the library models only as constants.
+fn constant(name: &str, n: i64) -> Option<Expr> {
+    match name {
+        "NSNumber" => Some(Expr::External(name.into()).send("numberWithInteger:", [Expr::int(n)])),
+        "Swift.String" => Some(Expr::text(format!("value {n}"))),
         _ => None,
     }
 }

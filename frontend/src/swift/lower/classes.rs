@@ -146,7 +146,8 @@ impl Lowering<'_> {
         for field in self.fields(ty) {
             let Some(value) = self.first_value(&field) else { continue };
             let (local, span) = (function.add_local(Variable::new("", Type::Any)), field.span());
-            function.body.push(Stmt { kind: StmtKind::Declare(local, Some(value)), span });
+            // With no line of its own, so that the object is allocated on its caller's.
+            function.body.push(StmtKind::Declare(local, Some(value)).into());
             let store = Expr::Local(object).field(field.name.clone()).assign(Expr::Local(local));
             stores.push(Stmt { kind: StmtKind::Expr(store), span });
         }
