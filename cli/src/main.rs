@@ -36,6 +36,8 @@ struct Cli {
 enum Command {
     Check(check::Arguments),
     Audit(audit::Arguments),
+    #[command(name = audit::WORKER, hide = true)]
+    AuditWorker(audit::Worker),
     Triage(triage::Arguments),
     /// Measure what contention costs, beside other locks and runtimes
     Bench(bench::Arguments),
@@ -77,6 +79,7 @@ fn run(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Check(arguments) => check::run(arguments),
         Command::Audit(arguments) => audit::run(arguments),
+        Command::AuditWorker(worker) => worker.serve(),
         Command::Triage(arguments) => triage::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Completions { shell } => {

@@ -25,6 +25,8 @@ const SEARCH_TIME: Duration = Duration::from_secs(5);
 /// A failure that `audit` or `triage` found.
 pub(crate) struct Reproduced {
     pub(crate) story: Story,
+    /// For a loaded runtime, who makes which call.
+    pub(crate) calls: Vec<(String, String)>,
     /// The source file, if there is one.
     pub(crate) reproducer: Option<PathBuf>,
     /// Its text.
@@ -111,12 +113,17 @@ impl Reproduced {
         let reproducer = printed.map(save).transpose()?;
         let replay =
             reproducer.as_ref().map(|file| check::command(slice::from_ref(file), &fault.flags()));
-        Ok(Self { story: Story::untraced(finding), reproducer, source, schedule: None, replay })
+        let story = Story::untraced(finding);
+        Ok(Self { story, calls: Vec::new(), reproducer, source, schedule: None, replay })
     }
 
     /// The whole failure report.
     pub(crate) fn tell(&self, page: &mut Page) {
         page.story(&self.story);
+        if !self.calls.is_empty() {
+            page.heading("Calls");
+            page.pairs(&self.calls);
+        }
         if let Some(replay) = &self.replay {
             page.heading(if self.schedule.is_some() { "Replay" } else { "Check the reproducer" });
             page.command(replay);

@@ -1,18 +1,26 @@
 //! `locktwo audit`: runs generated programs on a runtime's accessors.
 
+mod loaded;
 mod summary;
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use locktwo_harness::audit::{self, Settings};
+use locktwo_stress::soak;
 
 use crate::options::{self, FaultOption, OutOption};
 use crate::reproducer::{self, Reproduced};
 use crate::{Format, Status, terminal};
+pub(crate) use loaded::{WORKER, Worker};
 pub(crate) use summary::Summary;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
+/// A library's directed programs take a few seconds, and leave little for the others to find.
+const DEFAULT_LIBRARY_TIME: Duration = Duration::from_secs(10);
+/// One part in so many of an audit of the built-in runtime is on real threads.
+const SOAK_SHARE: u32 = 10;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,10 +35,13 @@ Exit status: 0 clean, 1 a finding, 2 bad input or usage, 3 interrupted or nothin
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// How long to run [default: 30]
+    /// Audit this Objective-C runtime, given as a path or a soname
+    #[arg(long, value_name = "LIB", conflicts_with = "fault")]
+    runtime: Option<PathBuf>,
+    /// How long to run [default: 30, or 10 with --runtime]
     #[arg(long, value_name = "N", value_parser = options::seconds)]
     seconds: Option<Duration>,
-    /// Stop after this many programs
+    /// Stop after this many generated programs
     #[arg(long, value_name = "N")]
     programs: Option<u64>,
     /// Decides every program and schedule [default: random]
@@ -58,7 +69,9 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let out = &arguments.out.out;
     reproducer::make_folder(out)?;
 
-    let time = arguments.seconds.unwrap_or(DEFAULT_TIME);
+    let default_time =
+        if arguments.runtime.is_some() { DEFAULT_LIBRARY_TIME } else { DEFAULT_TIME };
+    let time = arguments.seconds.unwrap_or(default_time);
     let mut settings = Settings::default();
     settings.seed = arguments.seed();
     settings.programs = arguments.programs;
@@ -66,39 +79,61 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
     settings.interrupt = interrupt;
 
     let start = Instant::now();
-    let progress = terminal::counter(&settings.progress, "programs", time, arguments.programs);
-    let report = audit::run(arguments.fault.accessors(), &settings);
-    let seconds = start.elapsed().as_secs_f64();
-    let reproduce = |case| Reproduced::new(case, arguments.fault, out);
-    let findings = report.findings.iter().map(reproduce).collect::<anyhow::Result<_>>()?;
+    // A library's directed programs come on top of `--programs`.
+    let most = arguments.programs.filter(|_| arguments.runtime.is_none());
+    let progress = terminal::counter(&settings.progress, "programs", time, most);
+    let mut summary = match &arguments.runtime {
+        Some(library) => loaded::audit(library, &settings, out)?,
+        None => built_in(arguments.fault, &settings, out)?,
+    };
     drop(progress);
 
-    let mut reasons = Vec::new();
+    (summary.seed, summary.seconds) = (settings.seed, start.elapsed().as_secs_f64());
     if settings.interrupt.load(Ordering::Relaxed) {
-        reasons.push("the audit was interrupted".into());
+        summary.reasons.push("the audit was interrupted".into());
     }
-    if report.programs == 0 {
-        reasons.push("no program was run".into());
+    if summary.programs == 0 {
+        summary.reasons.push("no program was run".into());
     }
-    if report.unfinished > 0 {
-        reasons.push(format!("{} of the executions went past a limit", report.unfinished));
-    }
-    let summary = Summary {
-        runtime: match arguments.fault.fault {
-            Some(fault) => format!("the built-in runtime with the fault {fault}"),
-            None => "the built-in runtime".into(),
-        },
-        seed: settings.seed,
-        programs: report.programs,
-        executions: report.executions,
-        seconds,
-        coverage: report.coverage,
-        findings,
-        reasons,
-    };
     match arguments.format {
         Format::Text => summary.page().print()?,
         Format::Json => terminal::print_json(&summary.json())?,
     }
     Ok(summary.status())
+}
+
+/// Audits the built-in accessors under the scheduler and then, if they pass, on real threads.
+fn built_in(fault: FaultOption, settings: &Settings, out: &Path) -> anyhow::Result<Summary> {
+    let (mut scheduled, mut soaked) = (settings.clone(), settings.clone());
+    scheduled.time = settings.time.map(|time| time - time / SOAK_SHARE);
+    soaked.time = settings.time.map(|time| time / SOAK_SHARE);
+    soaked.programs = settings.programs.map(|programs| programs.div_ceil(SOAK_SHARE.into()));
+
+    let report = audit::run(fault.accessors(), &scheduled);
+    let reproduce = |case| Reproduced::new(case, fault, out);
+    let mut summary = Summary {
+        runtime: match fault.fault {
+            Some(fault) => format!("the built-in runtime with the fault {fault}"),
+            None => "the built-in runtime".into(),
+        },
+        programs: report.programs,
+        executions: report.executions,
+        entry_points: report.coverage.entry_points().map(|(it, n)| (it.to_string(), n)).collect(),
+        hard_cases: report.coverage.hard_cases().map(|(it, n)| (it.to_string(), n)).collect(),
+        findings: report.findings.iter().map(reproduce).collect::<anyhow::Result<_>>()?,
+        ..Summary::default()
+    };
+    if report.unfinished > 0 {
+        summary.reasons.push(format!("{} of the executions went past a limit", report.unfinished));
+    }
+
+    if summary.findings.is_empty() {
+        let soak = soak::run(fault.accessors(), &soaked);
+        summary.hard_cases.push(("run on real threads".into(), soak.executions));
+        if let Some((plan, finding)) = soak.failure {
+            let printed = locktwo_frontend::print(&plan);
+            summary.findings.push(Reproduced::untraced(&finding, Some(&printed), fault, out)?);
+        }
+    }
+    Ok(summary)
 }

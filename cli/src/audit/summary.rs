@@ -3,7 +3,6 @@
 use anstyle::Style;
 use indicatif::HumanCount;
 use itertools::Itertools;
-use locktwo_harness::Coverage;
 use serde_json::{Map, Value, json};
 
 use crate::report::{Page, count};
@@ -12,6 +11,7 @@ use crate::terminal::{BAD, GOOD, UNSURE};
 use crate::{JSON_SCHEMA, Status};
 
 /// The results of one audit.
+#[derive(Default)]
 pub(crate) struct Summary {
     /// What was audited, as a noun phrase.
     pub(crate) runtime: String,
@@ -19,9 +19,14 @@ pub(crate) struct Summary {
     pub(crate) programs: u64,
     pub(crate) executions: u64,
     pub(crate) seconds: f64,
-    pub(crate) coverage: Coverage,
+    pub(crate) entry_points: Vec<(String, u64)>,
+    pub(crate) hard_cases: Vec<(String, u64)>,
+    /// How a loaded runtime behaves where correct ones differ.
+    pub(crate) facts: Vec<(String, String)>,
     /// Worst first.
     pub(crate) findings: Vec<Reproduced>,
+    /// More on what was covered.
+    pub(crate) notes: Vec<String>,
     /// Why finding nothing would not be a pass.
     pub(crate) reasons: Vec<String>,
 }
@@ -52,9 +57,11 @@ impl Summary {
             "executions": self.executions,
             "findings": self.findings.iter().map(Reproduced::json).collect_vec(),
             "reasons": self.reasons,
+            "notes": self.notes,
+            "facts": object(&self.facts),
             "coverage": {
-                "entry_points": counts(self.coverage.entry_points()),
-                "hard_cases": counts(self.coverage.hard_cases()),
+                "entry_points": object(&self.entry_points),
+                "hard_cases": object(&self.hard_cases),
             },
         })
     }
@@ -73,10 +80,14 @@ impl Summary {
             }
         }
 
+        if !self.facts.is_empty() {
+            page.heading("Dialect");
+            page.pairs(&self.facts);
+        }
         page.heading("Entry points called");
-        tally(&mut page, self.coverage.entry_points());
+        tally(&mut page, &self.entry_points);
         page.heading("Hard cases reached");
-        tally(&mut page, self.coverage.hard_cases());
+        tally(&mut page, &self.hard_cases);
 
         let (style, found) = match self.status() {
             Status::Passed => (GOOD, "nothing found".into()),
@@ -88,20 +99,20 @@ impl Summary {
         let (programs, executions) =
             (count(self.programs, "program"), count(self.executions, "execution"));
         page.item(format!("{programs}, {executions}, {:.1} s, --seed {}", self.seconds, self.seed));
-        self.reasons.iter().for_each(|reason| page.item(reason));
+        self.notes.iter().chain(&self.reasons).for_each(|line| page.item(line));
         page
     }
 }
 
-fn counts(counts: impl Iterator<Item = (impl ToString, u64)>) -> Map<String, Value> {
-    counts.map(|(name, count)| (name.to_string(), count.into())).collect()
+fn object(pairs: &[(String, impl Clone + Into<Value>)]) -> Map<String, Value> {
+    pairs.iter().cloned().map(|(name, value)| (name, value.into())).collect()
 }
 
 /// Two names and their counts to a row. What never came up stands out.
-fn tally(page: &mut Page, counts: impl Iterator<Item = (impl ToString, u64)>) {
-    let cells = counts.map(|(name, count)| {
+fn tally(page: &mut Page, counts: &[(String, u64)]) {
+    let cells = counts.iter().map(|&(ref name, count)| {
         let style = if count == 0 { UNSURE } else { Style::new() };
-        (style, format!("{:>11}  {:<31}", HumanCount(count).to_string(), name.to_string()))
+        (style, format!("{:>11}  {name:<31}", HumanCount(count).to_string()))
     });
     page.table(&cells.chunks(2).into_iter().map(Iterator::collect).collect_vec());
 }

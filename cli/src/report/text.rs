@@ -69,6 +69,13 @@ impl Page {
         self.text += &format!("  {}\n", plain(command));
     }
 
+    /// A table of labels and what they say.
+    pub(crate) fn pairs(&mut self, pairs: &[(String, String)]) {
+        let row =
+            |(label, text): (String, String)| vec![(Style::new(), label), (Style::new(), text)];
+        self.table(&pairs.iter().cloned().map(row).collect_vec());
+    }
+
     /// Rows whose cells line up. The last cell wraps, and has a line of its own if room is short.
     pub(crate) fn table(&mut self, rows: &[Vec<(Style, String)>]) {
         let width = |column: usize| {

@@ -216,7 +216,9 @@ impl Campaign<'_> {
         let [victim, second] = [1, 2].map(|thread| first_call(case, thread));
         let pause = |call: Option<CallId>, at| call.map(|call| Pause { call, at });
         let schedules: Vec<Schedule> = match sweep {
-            Sweep::Serial => vec![Schedule::default()],
+            Sweep::Serial => {
+                vec![Schedule::default(), Schedule { release_gets: true, ..Schedule::default() }]
+            }
             Sweep::At(at) => vec![Schedule::pausing(pause(victim, *at))],
             Sweep::LongHold => {
                 let holds = victim.and_then(|call| pause(victim, points(call.entry, 1)[0]));
@@ -237,8 +239,8 @@ impl Campaign<'_> {
                 let pauses = traced.into_iter().map(|at| pause(victim, Point::Instruction(at)));
                 pauses.map(|pause| Schedule::pausing(pause.into_iter().chain(holds))).collect()
             }
-            Sweep::Hammer => vec![Schedule::HAMMER; HAMMER_RUNS],
-            Sweep::Soak => vec![Schedule::FREE; SOAK_RUNS],
+            Sweep::Hammer => vec![Schedule { hammers: true, ..Schedule::free() }; HAMMER_RUNS],
+            Sweep::Soak => vec![Schedule::free(); SOAK_RUNS],
         };
         for schedule in schedules {
             if passing!(self.execute(case, &schedule, None)).overlapped && schedule.hammers {
@@ -298,7 +300,7 @@ impl Campaign<'_> {
             passing!(self.execute(case, &schedule, None));
         }
         for _ in 0..FREE_RUNS {
-            passing!(self.execute(case, &Schedule::FREE, None));
+            passing!(self.execute(case, &Schedule::free(), None));
         }
         Ok(Ok(()))
     }

@@ -136,11 +136,15 @@ pub(super) struct Schedule {
     /// has no middle to pause in, and tears only while two processors really run at once.
     /// Just one call in the plan's threads may write.
     pub(super) hammers: bool,
+    /// Whether every `release` that a call sends gets the call's slot. A plan's hook runs only in
+    /// the last one.
+    pub(super) release_gets: bool,
 }
 
 impl Schedule {
-    pub(super) const FREE: Self = Self { pace: Pace::Free, pauses: Vec::new(), hammers: false };
-    pub(super) const HAMMER: Self = Self { pace: Pace::Free, pauses: Vec::new(), hammers: true };
+    pub(super) fn free() -> Self {
+        Self { pace: Pace::Free, ..Self::default() }
+    }
 
     pub(super) fn pausing(pauses: impl IntoIterator<Item = Pause>) -> Self {
         Self { pauses: pauses.into_iter().collect(), ..Self::default() }

@@ -25,7 +25,7 @@ const SOAK_REPEATS: usize = 6;
 /// Which interleavings of a case to try. The victim is the first call of the first thread.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Sweep {
-    /// One thread after another.
+    /// One thread after another, and then again with a getter in each `release`.
     Serial,
     /// The victim pauses at each callback or page, and as it returns.
     Callbacks,

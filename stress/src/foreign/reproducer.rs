@@ -71,6 +71,8 @@ pub(super) fn write(
         _ => None,
     });
     let holds = |wanted| plan.slots.iter().any(|slot| family(slot.holds) == wanted);
+    let mut entries = case.entries(None);
+    entries.0.extend(schedule.release_gets.then_some(Entry::Get));
     let free = schedule.pace == Pace::Free;
 
     let values = context! {
@@ -79,6 +81,7 @@ pub(super) fn write(
         free,
         seconds => if free { 10 } else { 3 },
         turn => if schedule.pace == Pace::SlowTurns { 0.3 } else { 0.003 },
+        release_gets => schedule.release_gets,
         hammers => schedule.hammers,
         history => finding.kind == Kind::WrongValue && !schedule.hammers,
         pools => exports.has_pools,
@@ -87,7 +90,7 @@ pub(super) fn write(
         cpp => case.entries(Some(Family::Cpp)).iter().next().is_some(),
         pages => schedule.pauses.iter().any(|pause| matches!(pause.at, Point::Page { .. })),
         pauses => schedule.pauses.iter().map(pause).collect_vec(),
-        declarations => case.entries(None).iter().map(declaration).collect_vec(),
+        declarations => entries.iter().map(declaration).collect_vec(),
         arena => format!("{HOST:#x}"),
         arena_size => format!("{:#x}", arena_size()),
         size => plan.struct_size,

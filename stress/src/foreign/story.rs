@@ -30,6 +30,9 @@ pub(super) fn tell(sighting: &Sighting, stripes: &Stripes) -> (Finding, Vec<(Str
     }
     add("closing", steps(&plan.closing));
     add("-dealloc", steps(&plan.on_dealloc));
+    if schedule.release_gets {
+        add("-release", vec![format!("{}(the slot that is being set)", Entry::Get)]);
+    }
     add("-copy", steps(&plan.on_copy));
     if schedule.pace == Pace::Free {
         let how = if schedule.hammers { "repeat their calls flat out" } else { "run freely" };
@@ -132,5 +135,5 @@ fn pause(&Pause { call, at }: &Pause) -> String {
             format!("at {entry}{}{:#x}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
         }
     };
-    format!("  call {} pauses {place}, and the next thread runs", call.index + 1)
+    format!("(call {} pauses {place}, and the next thread runs)", call.index + 1)
 }

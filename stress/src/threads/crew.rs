@@ -291,7 +291,9 @@ impl Crew {
             } else {
                 let running = (0..MEMBERS).filter(|&it| board.states[it] == State::Running);
                 let running: Vec<_> = running.collect();
-                if watch.look(self, &running) > patience + 20 * self.usual_call() {
+                let waited = watch.look(self, &running);
+                let is_inside = |&thread: &ThreadId| self.members[thread].inside.load(Relaxed);
+                if waited > patience + 20 * self.usual_call() && running.iter().any(is_inside) {
                     return Err(Stuck(running));
                 }
             }
@@ -419,7 +421,11 @@ mod tests {
 
     #[test]
     fn a_sleep_longer_than_the_patience_is_only_slow() {
-        assert!(run(&[|_, _| thread::sleep(2 * PATIENCE)]).is_ok());
+        let sleeper = |crew: &Crew, _: &Mutex<String>| {
+            crew.progress(true);
+            thread::sleep(2 * PATIENCE);
+        };
+        assert!(run(&[sleeper]).is_ok());
     }
 
     #[test]

@@ -117,7 +117,9 @@ impl Engine for Handle {
     /// The production lock does not tell whether it had to wait.
     fn lock(&self, lock: LockId) -> Result<bool, Halted> {
         self.jitter();
+        self.execution.crew.progress(true);
         Std.lock(&self.execution.locks[lock.0 as usize]);
+        self.execution.crew.progress(false);
         Ok(false)
     }
 

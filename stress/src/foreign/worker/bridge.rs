@@ -74,7 +74,7 @@ impl Runner {
         }
         run.failure = match ended {
             Ok(outcome) => run.failure.or_else(|| execution.judge(outcome)),
-            Err(stuck) => Some(execution.calls.deadlock(&stuck).expect("only the library blocks")),
+            Err(stuck) => Some(execution.calls.deadlock(&stuck)),
         };
         run
     }
@@ -162,7 +162,13 @@ impl Execution {
             let Some(object) = self.id(message.receiver()) else { return message.receiver() };
             match message {
                 Message::Retain(_) => _ = thread.retain(object),
-                Message::Release(_) => thread.release(object),
+                Message::Release(_) => {
+                    if self.calls.schedule.release_gets {
+                        // Its messages balance, so the interpreter need not hear of them.
+                        self.calls.make(Entry::Get, on_slot, &|_, _| 0);
+                    }
+                    thread.release(object);
+                }
                 Message::Autorelease(_) | Message::Pooled(_) => thread.autorelease(object),
                 // Which selector asks for which copy is a matter of dialect.
                 Message::Copy(..) => {

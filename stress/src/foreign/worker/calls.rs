@@ -112,22 +112,21 @@ impl Calls {
     }
 
     /// Describes the deadlock that these threads are in.
-    pub(super) fn deadlock(&self, Stuck(threads): &Stuck) -> Option<Failure> {
+    pub(super) fn deadlock(&self, Stuck(threads): &Stuck) -> Failure {
         let log = self.log.lock();
         let stacks = threads.iter().filter_map(|thread| log.stacks.get(thread));
         let stacks = stacks.filter(|stack| !stack.is_empty()).collect_vec();
         let nested = stacks.iter().map(|it| it.as_slice()).filter(|it| it.len() > 1).collect_vec();
         let innermost: Entries = stacks.iter().filter_map(|stack| stack.last().copied()).collect();
         let (knot, suspects, message) = match (&nested[..], stacks.len()) {
-            (_, 0) => return None,
             ([[.., outer, inner], ..], _) => {
                 let message = format!(
-                    "{inner} never returns when it is called from a dealloc or copy method that \
-                     {outer} has started"
+                    "{inner} never returns when it is called from a release, dealloc or copy \
+                     that {outer} has sent"
                 );
                 (Knot::Reentry, nested.iter().map(|stack| stack[0]).collect(), message)
             }
-            (_, 1) => {
+            (_, ..=1) => {
                 let message = format!(
                     "{} never returns, though no other thread is in the library",
                     innermost.list()
@@ -140,7 +139,7 @@ impl Calls {
                 (Knot::Crossed, innermost, message)
             }
         };
-        Some(Failure { finding: Finding::new(Kind::Deadlock, message), suspects, knot: Some(knot) })
+        Failure { finding: Finding::new(Kind::Deadlock, message), suspects, knot: Some(knot) }
     }
 }
 
