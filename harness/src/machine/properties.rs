@@ -107,7 +107,10 @@ impl Thread<'_> {
             (self.convert(self.type_of(slot), value.clone())?, property.atomicity);
         match self.route(class, property, slot) {
             Route::Variable => self.store_place(&Place::Slot(slot), value.into()),
-            Route::Bare(order) => self.write_slot(slot, &value, order),
+            Route::Bare(order) => {
+                self.keep_foreign_pointer(&self.program[slot.variable], &value)?;
+                self.write_slot(slot, &value, order)
+            }
             Route::Object(Transfer::Retain)
                 if atomicity == Atomicity::Nonatomic
                     && self.program[class].language == Language::ObjC =>

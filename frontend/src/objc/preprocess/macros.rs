@@ -67,7 +67,7 @@ impl Macros {
         let mut output = Vec::with_capacity(tokens.len());
         let mut pending: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
         while let Some(token) = self.next(&mut pending) {
-            let Some(found) = self.to_expand(&token, output.last(), &pending) else {
+            let Some(found) = self.find_expansion(&token, output.last(), &pending) else {
                 output.push(match &*token.text {
                     "__LINE__" => token.with(Kind::Number, token.span.line.to_string()),
                     _ => token,
@@ -97,7 +97,7 @@ impl Macros {
         }
     }
 
-    fn to_expand(
+    fn find_expansion(
         &mut self,
         name: &Token,
         previous: Option<&Token>,

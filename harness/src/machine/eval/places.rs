@@ -15,7 +15,7 @@ use crate::machine::thread::Flow;
 use crate::machine::value::{Reply, Value};
 use crate::program::{
     Atomicity, ClassId, Expr, GlobalId, Initialiser, Language, Method, Name, Ownership, Property,
-    Storage, Type,
+    Storage, Type, Variable,
 };
 
 #[derive(Clone, Debug)]
@@ -327,6 +327,12 @@ impl Thread<'_> {
         })
     }
 
+    /// An unmodelled call's result that goes into a C pointer is no object of ARC's, so it stays.
+    pub(crate) fn keep_foreign_pointer(&self, variable: &Variable, value: &Value) -> Flow<()> {
+        let is_pointer = variable.ownership == Ownership::Unretained && variable.ty == Type::Any;
+        if is_pointer && self.is_guess(value) { self.retain_value(value) } else { Ok(()) }
+    }
+
     pub(super) fn store_local(
         &self,
         index: usize,
@@ -335,6 +341,7 @@ impl Thread<'_> {
     ) -> Flow<()> {
         let variable = &self.program[variable];
         let operand = self.convert_operand(&variable.ty, operand)?;
+        self.keep_foreign_pointer(variable, &operand.value)?;
         if variable.ownership == Ownership::Strong && self.counts_references() {
             self.set_local(index, self.own(operand)?, Hold::Owned)
         } else {
@@ -345,6 +352,7 @@ impl Thread<'_> {
     fn store_slot(&self, slot: Slot, operand: Operand) -> Flow<()> {
         let variable = &self.program[slot.variable];
         let operand = self.convert_operand(&variable.ty, operand)?;
+        self.keep_foreign_pointer(variable, &operand.value)?;
         match variable.ownership {
             Ownership::Weak => self.store_weak(slot, &operand.value),
             Ownership::Strong if self.counts_references() && self.holds_references(slot) => {

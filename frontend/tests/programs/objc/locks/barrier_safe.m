@@ -1,10 +1,6 @@
 // Reads share a concurrent queue, and writes are barriers.
 // expect: safe
-#import "../Support.h"
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
+#import "SetAgainstGet.h"
 
 @implementation Session {
     Token *_token;
@@ -25,12 +21,3 @@
     dispatch_barrier_async(_queue, ^{ self->_token = token; });
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

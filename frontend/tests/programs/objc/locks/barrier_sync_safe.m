@@ -1,10 +1,6 @@
 // A barrier that the setter waits for.
 // expect: safe
-#import "../Support.h"
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
+#import "SetAgainstGet.h"
 
 @implementation Session {
     Token *_token;
@@ -25,12 +21,3 @@
     dispatch_barrier_sync(_queue, ^{ _token = token; });
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

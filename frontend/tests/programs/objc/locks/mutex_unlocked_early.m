@@ -1,12 +1,8 @@
 // The getter unlocks before it retains.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <pthread.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -30,12 +26,3 @@
     pthread_mutex_unlock(&_mutex);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

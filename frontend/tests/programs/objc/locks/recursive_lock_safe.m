@@ -1,10 +1,6 @@
 // A recursive lock lets the setter call the getter.
 // expect: safe
-#import "../Support.h"
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
+#import "SetAgainstGet.h"
 
 @implementation Session {
     Token *_token;
@@ -30,12 +26,3 @@
     [_lock unlock];
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

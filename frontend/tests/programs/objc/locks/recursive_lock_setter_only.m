@@ -1,11 +1,7 @@
 // Only the setter takes the lock.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
+#import "SetAgainstGet.h"
 
 @implementation Session {
     Token *_token;
@@ -26,12 +22,3 @@
     [_lock unlock];
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

@@ -1,11 +1,7 @@
 // A mutex made recursive by its attributes can be taken twice.
 // expect: safe
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <pthread.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -33,12 +29,3 @@
     pthread_mutex_unlock(&_mutex);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

@@ -1,11 +1,7 @@
 // Readers share the lock, and the writer holds it alone.
 // expect: safe
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <pthread.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -29,12 +25,3 @@
     pthread_rwlock_unlock(&_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

@@ -1,12 +1,8 @@
 // The setter takes only the read lock.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <pthread.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -30,12 +26,3 @@
     pthread_rwlock_unlock(&_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

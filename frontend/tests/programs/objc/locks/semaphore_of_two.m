@@ -1,14 +1,10 @@
 // A semaphore of two lets both threads in.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
+#import "SetAgainstGet.h"
 
 #define LOCK(lock) dispatch_semaphore_wait(lock, DISPATCH_TIME_FOREVER)
 #define UNLOCK(lock) dispatch_semaphore_signal(lock)
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -32,12 +28,3 @@
     UNLOCK(_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

@@ -1,13 +1,9 @@
 // A semaphore of one is a lock.
 // expect: safe
-#import "../Support.h"
+#import "SetAgainstGet.h"
 
 #define LOCK(lock) dispatch_semaphore_wait(lock, DISPATCH_TIME_FOREVER)
 #define UNLOCK(lock) dispatch_semaphore_signal(lock)
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -31,12 +27,3 @@
     UNLOCK(_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

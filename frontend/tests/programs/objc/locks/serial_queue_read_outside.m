@@ -1,11 +1,7 @@
 // The getter does not go through the queue.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
+#import "SetAgainstGet.h"
 
 @implementation Session {
     Token *_token;
@@ -24,12 +20,3 @@
     dispatch_sync(_queue, ^{ self->_token = token; });
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

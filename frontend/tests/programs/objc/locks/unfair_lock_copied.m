@@ -1,12 +1,8 @@
 // The getter locks a copy of the lock.
 // expect: use-after-release
 // allow: data-race over-release leak
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <os/lock.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -31,12 +27,3 @@
     os_unfair_lock_unlock(&_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}

@@ -1,11 +1,7 @@
 // Both accessors hold one os_unfair_lock.
 // expect: safe
-#import "../Support.h"
+#import "SetAgainstGet.h"
 #import <os/lock.h>
-
-@interface Session : NSObject
-@property (nonatomic, strong) Token *token;
-@end
 
 @implementation Session {
     Token *_token;
@@ -29,12 +25,3 @@
     os_unfair_lock_unlock(&_lock);
 }
 @end
-
-int main(void) {
-    @autoreleasepool {
-        Session *session = [Session new];
-        session.token = [Token new];
-        concurrently(^{ session.token = [Token new]; }, ^{ [session.token use]; });
-    }
-    return 0;
-}
