@@ -18,6 +18,8 @@ use crate::{File, Options, Reproducer, print, read_files, read_text};
 
 /// An input of [`Target::Frontend`] that starts with this byte describes a plan. Others are text.
 const PLAN_MARK: u8 = 0;
+/// The languages that text is read as.
+const EXTENSIONS: [&str; 2] = ["m", "swift"];
 /// The executions spent on each side of a round trip. A tiny plan seldom has more.
 const ROUND_TRIP_EXECUTIONS: u64 = 300;
 /// The executions spent on text that turns out to be a program.
@@ -97,8 +99,25 @@ pub fn triage(target: Target, bytes: &[u8], fault: Option<Fault>) -> Option<Cras
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Some(other(format!("locktwo panicked: {text}"), None))
+        Some(other(format!("locktwo panicked: {text}"), source_of_panic(target, bytes)))
     })
+}
+
+fn source_of_panic(target: Target, bytes: &[u8]) -> Option<Reproducer> {
+    let printed = |bytes, config| {
+        catch_unwind(|| print(&Plan::generate(&mut Unstructured::new(bytes), &config))).ok()
+    };
+    match (target, bytes) {
+        (Target::Disciplined, _) => printed(bytes, Config::disciplined()),
+        (Target::Wild, _) => printed(bytes, Config::wild()),
+        (Target::Sequential, _) => None,
+        (Target::Frontend, [PLAN_MARK, plan @ ..]) => printed(plan, Config::wild().tiny()),
+        (Target::Frontend, _) => {
+            let panics = |&extension: &&str| catch_unwind(|| run_text(bytes, extension)).is_err();
+            let extension = EXTENSIONS.into_iter().find(panics)?;
+            Some(Reproducer { text: File::decode("", bytes).text, extension })
+        }
+    }
 }
 
 fn other(message: String, reproducer: Option<Reproducer>) -> Crash {
@@ -119,13 +138,16 @@ pub fn frontend(bytes: &[u8]) -> Result<(), Mistranslation> {
     if let [PLAN_MARK, plan @ ..] = bytes {
         return round_trip(&Plan::generate(&mut Unstructured::new(plan), &Config::wild().tiny()));
     }
-    for name in ["input.m", "input.swift"] {
-        let source = read_files(vec![File::decode(name, bytes)], &Options::default());
-        if let Some(source) = source.ok().filter(|source| source.program.main.is_some()) {
-            _ = search(source.program, TEXT_EXECUTIONS);
-        }
-    }
+    EXTENSIONS.into_iter().for_each(|extension| run_text(bytes, extension));
     Ok(())
+}
+
+fn run_text(bytes: &[u8], extension: &str) {
+    let file = File::decode(format!("input.{extension}"), bytes);
+    let source = read_files(vec![file], &Options::default());
+    if let Some(source) = source.ok().filter(|source| source.program.main.is_some()) {
+        _ = search(source.program, TEXT_EXECUTIONS);
+    }
 }
 
 /// Checks that `plan`, printed and read again, has the same verdict, and if safe the same outputs.

@@ -30,9 +30,7 @@ pub fn disciplined(bytes: &[u8], accessors: Arc<dyn Accessors>) -> Result<(), Vi
 
 /// Runs a wild plan. Its hazards must explain each finding, and its schedule must replay.
 pub fn wild(bytes: &[u8], accessors: Arc<dyn Accessors>) -> Result<(), Violation> {
-    let mut config = Config::wild();
-    config.prints = true;
-    let (plan, subject, first) = run(bytes, &config, accessors)?;
+    let (plan, subject, first) = run(bytes, &Config::wild(), accessors)?;
     // The schedule goes through its text, as it does when a user replays it.
     let again = first.schedule.to_string().parse().ok().and_then(|text| replay(&subject, &text));
     let gist = |outcome: &Outcome| {

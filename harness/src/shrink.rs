@@ -132,7 +132,12 @@ fn fewer_slots(plan: &Plan) -> Vec<Plan> {
     let slots = 0..plan.slots.len();
     let removals = slots.clone().map(|slot| without_slot(plan, slot, None));
     let merges = slots.permutations(2).map(|pair| without_slot(plan, pair[0], Some(pair[1])));
-    removals.chain(merges).collect()
+    // Removing a slot moves its neighbours, and the failure may need them back on their stripes.
+    let placed = removals.clone().cartesian_product(0..2).map(|(mut plan, stripe)| {
+        plan.slots.iter_mut().for_each(|slot| _ = slot.stripe.get_or_insert(stripe));
+        plan
+    });
+    removals.chain(merges).chain(placed).collect()
 }
 
 fn fewer_steps(plan: &Plan) -> Vec<Plan> {

@@ -55,7 +55,7 @@ impl Case {
     /// Equal for two shrunk cases that most likely show one bug: the same kind of finding, with
     /// the same tables of locks in play.
     pub(super) fn signature(&self) -> (Kind, Vec<u8>) {
-        let tables = self.plan.slots.iter().map(|slot| match slot.holds {
+        let tables = self.plan.used_slots().map(|slot| match slot.holds {
             Holds::Struct => 1,
             Holds::CppObject => 2,
             Holds::Weak => 3,

@@ -73,6 +73,11 @@ impl Plan {
         self.ops().flat_map(Op::accesses).map(|access| self.entry_point(access))
     }
 
+    /// The slot of each access. Any other slot only moves its neighbours' addresses.
+    pub(crate) fn used_slots(&self) -> impl Iterator<Item = Slot> {
+        self.ops().flat_map(Op::accesses).map(|access| self.slots[access.slot])
+    }
+
     pub(super) fn suits(&self, op: Op) -> bool {
         if !op.accesses().all(|access| access.slot < self.slots.len() && self.has_route(access)) {
             return false;

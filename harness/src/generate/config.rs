@@ -80,9 +80,9 @@ impl Config {
         }
     }
 
-    /// Plans in every dialect, where anything goes.
+    /// Plans in every dialect, where anything goes, and which print what they see.
     pub fn wild() -> Self {
-        Self { wild: true, features: EnumSet::all(), ..Self::disciplined() }
+        Self { wild: true, features: EnumSet::all(), prints: true, ..Self::disciplined() }
     }
 
     /// The same, cut down until every interleaving can be tried, and printing what it sees.

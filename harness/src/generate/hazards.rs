@@ -36,7 +36,9 @@ impl Hazard {
             Self::StructRace => matches!(kind, Kind::DataRace | Kind::TornRead),
             Self::NumberRace => kind == Kind::DataRace,
             Self::LazyRace => kind == Kind::DoubleInit || Self::ObjectRace.explains(kind),
-            Self::Dangling | Self::ExtraRelease => dead_object,
+            // An `assign` property does not order its object's making before its use.
+            Self::Dangling => dead_object || kind == Kind::DataRace,
+            Self::ExtraRelease => dead_object,
             Self::ExtraRetain => kind == Kind::Leak,
         }
     }

@@ -12,6 +12,7 @@ mod tests;
 mod values;
 
 use std::fmt::Debug;
+use std::num::NonZeroUsize;
 
 use arbitrary::Unstructured;
 
@@ -29,7 +30,7 @@ const MAX_OPERATIONS: usize = 200;
 #[error("after these operations\n  {}\nexpected {expected}\n   found {found}", operations.join("\n  "))]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// Every operation up to the one that showed it.
+    /// The operations that it takes to show it.
     pub operations: Vec<String>,
     /// What the model says.
     pub expected: String,
@@ -65,13 +66,28 @@ pub unsafe fn check_seeded_use_after_free(bytes: &[u8]) -> Result<(), Mismatch> 
 fn check_with(bytes: &[u8], setter: Setter) -> Result<(), Mismatch> {
     let mut input = Unstructured::new(bytes);
     let stripes = operation::stripes(&mut input);
+    let next = || if input.is_empty() { None } else { input.arbitrary().ok() };
+    let mut operations: Vec<Operation> = std::iter::from_fn(next).take(MAX_OPERATIONS).collect();
+    let Err(mut mismatch) = run(&operations, stripes, setter) else { return Ok(()) };
+
+    // Leave out each operation that the mismatch can do without.
+    for index in (0..operations.len()).rev() {
+        let operation = operations.remove(index);
+        match run(&operations, stripes, setter) {
+            Err(smaller) => mismatch = smaller,
+            Ok(()) => operations.insert(index, operation),
+        }
+    }
+    Err(mismatch)
+}
+
+fn run(operations: &[Operation], stripes: NonZeroUsize, setter: Setter) -> Result<(), Mismatch> {
     let properties = locktwo_runtime::Properties::new(stripes);
     let (mut model, mut subject) = (Model::default(), Subject::new(stripes, setter));
     let mut values = Values::new(&properties);
 
     let mut history = Vec::new();
-    while !input.is_empty() && history.len() < MAX_OPERATIONS {
-        let Ok(operation) = input.arbitrary() else { break };
+    for &operation in operations {
         // A cycle would leak, as it should, and LeakSanitizer would blame the runtime.
         if model.makes_cycle(operation) {
             continue;

@@ -18,6 +18,7 @@ fn assert_caught_at_the_set(setter: Setter) {
     let mismatch = first_mismatch(setter);
     let last = mismatch.operations.last().unwrap();
     assert!(last.starts_with("Set {") && last.contains("Atomic("), "{mismatch}");
+    assert!(mismatch.operations.len() <= 6, "{mismatch}");
 }
 
 #[test]

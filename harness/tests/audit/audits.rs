@@ -1,7 +1,7 @@
 //! An audit passes the built-in runtime, catches each seeded fault, and repeats exactly.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use locktwo_harness::audit::{self, Report, Settings};
@@ -84,14 +84,14 @@ fn an_audit_that_is_stopped_before_it_starts_is_not_clean() {
 
 #[test]
 fn an_execution_that_passes_the_step_limit_is_not_clean() {
-    struct Dawdles;
+    struct Dawdles(Once);
     impl Accessors for Dawdles {
         fn get_property(&self, thread: &Thread, object: Id, offset: usize, how: Atomicity) -> Id {
-            (0..60_000).for_each(|_| thread.release(thread.retain(object)));
+            self.0.call_once(|| (0..600_000).for_each(|_| thread.release(thread.retain(object))));
             BuiltIn.get_property(thread, object, offset, how)
         }
     }
-    let report = audit(Dawdles, |settings| {
+    let report = audit(Dawdles(Once::new()), |settings| {
         settings.programs = Some(8);
         settings.config.threads = 1..=1;
     });

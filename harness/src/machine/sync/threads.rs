@@ -181,6 +181,8 @@ impl Thread<'_> {
     pub(crate) fn run_in_parallel(&self, work: impl Iterator<Item = Work>) -> Flow<()> {
         let group =
             self.state().new_gate(Owner::Named(Name::new_static("its threads")), GateKind::Group);
+        // As much as a dispatch group takes, so that a printed plan has the same addresses.
+        self.next_address.set(self.next_address.get() + 16);
         let mut count = 0;
         for work in work {
             self.spawn(Task { group: Some(group), ..work.into() })?;
