@@ -108,7 +108,7 @@ fn source_of_panic(target: Target, bytes: &[u8]) -> Option<Reproducer> {
         catch_unwind(|| print(&Plan::generate(&mut Unstructured::new(bytes), &config))).ok()
     };
     match (target, bytes) {
-        (Target::Disciplined, _) => printed(bytes, Config::disciplined()),
+        (Target::Disciplined, _) => printed(bytes, Config::disciplined().small()),
         (Target::Wild, _) => printed(bytes, Config::wild()),
         (Target::Sequential, _) => None,
         (Target::Frontend, [PLAN_MARK, plan @ ..]) => printed(plan, Config::wild().tiny()),

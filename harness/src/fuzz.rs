@@ -25,7 +25,7 @@ pub enum Violation {
 
 /// Runs a disciplined plan, in which any finding is the accessors' fault.
 pub fn disciplined(bytes: &[u8], accessors: Arc<dyn Accessors>) -> Result<(), Violation> {
-    run(bytes, &Config::disciplined(), accessors).map(drop)
+    run(bytes, &Config::disciplined().small(), accessors).map(drop)
 }
 
 /// Runs a wild plan. Its hazards must explain each finding, and its schedule must replay.

@@ -85,6 +85,12 @@ impl Config {
         Self { wild: true, features: EnumSet::all(), prints: true, ..Self::disciplined() }
     }
 
+    /// The same, cut down to what a fuzzer can run many thousand times a second.
+    #[must_use]
+    pub fn small(self) -> Self {
+        Self { threads: 1..=3, steps: 2, slots: 3, stripes: 8, ..self }
+    }
+
     /// The same, cut down until every interleaving can be tried, and printing what it sees.
     #[must_use]
     pub fn tiny(self) -> Self {

@@ -8,6 +8,7 @@ use super::layout::{Layout, VariableId};
 use super::memory::{Slot, slots_of};
 use super::object::{Body, GLOBALS, Object};
 use super::reporting::Blame;
+use super::sharing::StateGuard;
 use super::state::{CellState, State};
 use super::thread::Flow;
 use super::value::{Reply, Value};
@@ -110,7 +111,7 @@ impl Thread<'_> {
     /// Gives `layout` addresses and cells, and returns the index of the first.
     pub(super) fn add_cells(
         &self,
-        mut state: std::sync::MutexGuard<State>,
+        mut state: StateGuard,
         owner: Id,
         layout: &Layout,
     ) -> Flow<u32> {

@@ -20,6 +20,7 @@ mod object;
 mod platform;
 mod properties;
 mod reporting;
+mod sharing;
 mod state;
 mod subject;
 mod sync;
@@ -27,10 +28,12 @@ mod thread;
 mod value;
 mod words;
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicU32;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 pub use memory::Region;
+use sharing::Home;
 use state::State;
 pub use subject::Subject;
 pub use thread::Thread;
@@ -92,16 +95,20 @@ impl<'a> Machine<'a> {
 
     /// Runs one thread to its end: 0 for `main`, and any other once [`Engine::spawn`] has named it.
     pub fn run(&self, thread: ThreadId, engine: &dyn Engine) {
-        Thread::run(self, thread, engine);
+        Thread::run(self, Home::Locked(&self.state), thread, engine);
+    }
+
+    /// Lends `body` a faster [`run`](Self::run), for an engine that has just one real thread.
+    pub(crate) fn on_this_thread(&mut self, body: impl FnOnce(&dyn Fn(ThreadId, &dyn Engine))) {
+        let state = std::mem::take(&mut self.state).into_inner();
+        let state = RefCell::new(state.unwrap_or_else(PoisonError::into_inner));
+        body(&|thread, engine| Thread::run(self, Home::Local(&state), thread, engine));
+        self.state = Mutex::new(state.into_inner());
     }
 
     /// Judges the execution, once every [`run`](Self::run) has returned. `peek` gives a cell's word.
     pub fn finish(self, peek: &dyn Fn(Cell) -> usize) -> Outcome {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         judge::judge(self.subject, state, peek)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

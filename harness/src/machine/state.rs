@@ -17,6 +17,7 @@ use crate::{Finding, Gap};
 /// The [`Step::Write`](crate::engine::Step::Write) of every print.
 pub(crate) const OUTPUT: u32 = 0;
 
+#[derive(Default)]
 pub(crate) struct State {
     pub(crate) objects: Vec<Object>,
     /// How many objects of each class there have been.

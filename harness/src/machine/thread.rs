@@ -1,14 +1,13 @@
 //! One thread of an execution: its private state, and its way to the engine.
 
 use std::cell::{Cell, RefCell};
-use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::Relaxed;
 
 use locktwo_runtime::{Id, Runtime, WeakTable};
 
 use super::entry_points::Entered;
 use super::eval::{Activity, Errors, Frame, Local, Temporary};
-use super::state::State;
+use super::sharing::{Home, StateGuard};
 use super::sync::Status;
 use super::{Machine, STACK_BYTES, Subject};
 use crate::engine::{Engine, Halted, LockId, Step, ThreadId};
@@ -33,6 +32,7 @@ pub struct Thread<'a> {
     pub(super) machine: &'a Machine<'a>,
     pub(super) subject: &'a Subject,
     pub(super) program: &'a Program,
+    home: Home<'a>,
     engine: &'a dyn Engine,
     pub(super) id: ThreadId,
     is_halted: Cell<bool>,
@@ -74,9 +74,13 @@ fn stack_pointer() -> usize {
 }
 
 impl<'a> Thread<'a> {
-    pub(super) fn run(machine: &'a Machine<'a>, id: ThreadId, engine: &'a dyn Engine) {
-        let Some(start) =
-            machine.state().threads.get_mut(id).and_then(|strand| strand.start.take())
+    pub(super) fn run(
+        machine: &'a Machine<'a>,
+        home: Home<'a>,
+        id: ThreadId,
+        engine: &'a dyn Engine,
+    ) {
+        let Some(start) = home.enter().threads.get_mut(id).and_then(|strand| strand.start.take())
         else {
             return;
         };
@@ -84,6 +88,7 @@ impl<'a> Thread<'a> {
             machine,
             subject: machine.subject,
             program: &machine.subject.program,
+            home,
             engine,
             id,
             is_halted: Cell::new(false),
@@ -122,8 +127,8 @@ impl<'a> Thread<'a> {
         &self.subject.weak_table
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'a, State> {
-        self.machine.state()
+    pub(super) fn state(&self) -> StateGuard<'a> {
+        self.home.enter()
     }
 
     /// Fails if the thread was halted inside a callback, which has no way to say so.

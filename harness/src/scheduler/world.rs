@@ -22,9 +22,9 @@ pub(crate) fn run(
     options: Options,
     choose: impl FnMut(&Turn) -> Option<ThreadId>,
 ) -> Result<Execution, Abandoned> {
-    let machine = Machine::new(subject, options);
+    let mut machine = Machine::new(subject, options);
     let world = RefCell::new(World::new(choose, options));
-    run_threads(&machine, &world);
+    machine.on_this_thread(|run| run_threads(run, &world));
     let World { words, schedule, abandoned, .. } = world.into_inner();
     if abandoned {
         return Err(Abandoned { steps: schedule.steps() });
@@ -32,7 +32,10 @@ pub(crate) fn run(
     Ok(Execution { outcome: machine.finish(&|cell| words[cell.index as usize]), schedule })
 }
 
-fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(machine: &Machine, world: &RefCell<World<F>>) {
+fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(
+    run: &dyn Fn(ThreadId, &dyn Engine),
+    world: &RefCell<World<F>>,
+) {
     let mut fibers: SmallVec<[Option<Fiber>; 8]> = SmallVec::new();
     let mut first_panic = None;
     world.borrow_mut().pick();
@@ -40,7 +43,7 @@ fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(machine: &Machine, world: &R
         let Some(thread) = world.borrow_mut().next_to_resume() else { break };
         let turn = || {
             let fiber = grown(&mut fibers, thread).take().unwrap_or_else(|| {
-                Fiber::new(move |yielder| machine.run(thread, &Handle { world, thread, yielder }))
+                Fiber::new(move |yielder| run(thread, &Handle { world, thread, yielder }))
             });
             fibers[thread] = fiber.resume();
             if fibers[thread].is_none() {
