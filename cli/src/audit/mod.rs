@@ -3,16 +3,18 @@
 mod loaded;
 mod summary;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use locktwo_harness::audit::{self, Settings};
 use locktwo_stress::soak;
 
 use crate::options::{self, FaultOption, OutOption};
 use crate::reproducer::{self, Reproduced};
-use crate::{Format, Status, terminal};
+use crate::{Format, Status, html, terminal};
 pub(crate) use loaded::{WORKER, Worker};
 pub(crate) use summary::Summary;
 
@@ -95,10 +97,17 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
     if summary.programs == 0 {
         summary.reasons.push("no program was run".into());
     }
+    let file = out.join("audit.html");
     match arguments.format {
-        Format::Text => summary.page().print()?,
+        Format::Text => {
+            let mut page = summary.page();
+            page.item(format!("full report: {}", file.display()));
+            page.print()?;
+        }
         Format::Json => terminal::print_json(&summary.json())?,
     }
+    fs::write(&file, html::audit(&summary)?)
+        .with_context(|| format!("cannot write {}", file.display()))?;
     Ok(summary.status())
 }
 

@@ -2,18 +2,21 @@
 //!
 //! The templates escape every value. Only the charts are marked safe, and they hold no user's text.
 
+mod audit;
 mod bench;
 mod charts;
 
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
+pub(crate) use self::audit::audit;
 pub(crate) use self::bench::bench;
 
 /// Their names end in `.html`, which is what turns escaping on.
-const TEMPLATES: [(&str, &str); 3] = [
+const TEMPLATES: [(&str, &str); 4] = [
     ("page.html", include_str!("templates/page.html")),
     ("style.css", include_str!("templates/style.css")),
+    ("audit.html", include_str!("templates/audit.html")),
     ("bench.html", include_str!("templates/bench.html")),
 ];
 
