@@ -4,7 +4,6 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 use std::{fs, slice};
 
 use anyhow::Context;
@@ -19,8 +18,8 @@ use crate::check;
 use crate::options::FaultOption;
 use crate::report::{Cast, Listing, Page, Story};
 
-/// A shrunk plan fails within milliseconds. This only bounds one that does not fail again.
-const SEARCH_TIME: Duration = Duration::from_secs(5);
+/// A shrunk plan fails within a few hundred. This only bounds one that does not fail again.
+const EXECUTIONS: u64 = 20_000;
 
 /// A failure that `audit` or `triage` found.
 pub(crate) struct Reproduced {
@@ -72,9 +71,8 @@ impl Reproduced {
                 ))
             };
             on(&case.failure.schedule).or_else(|| {
-                let deadline = Some(Instant::now() + SEARCH_TIME);
-                let report =
-                    search::check(&subject, &Budget { deadline, ..Budget::default() }).ok()?;
+                let budget = Budget { executions: Some(EXECUTIONS), ..Budget::default() };
+                let report = search::check(&subject, &budget).ok()?;
                 report.failures.iter().find_map(|failure| on(&failure.schedule))
             })
         };

@@ -22,6 +22,8 @@ pub(super) struct Inquiry<'a> {
     pub(super) program: &'a Program,
     pub(super) listing: &'a Listing<'a>,
     pub(super) accessors: Arc<dyn Accessors>,
+    /// Whether the accessors are wrong on purpose, so that it is not the program that needs a fix.
+    pub(super) has_fault: bool,
     pub(super) budget: Budget,
 }
 
@@ -70,7 +72,7 @@ impl<'a> Inquiry<'a> {
             None => Answer { cases: self.search()?, method: Method::Searched },
         };
         for case in answer.cases.iter_mut().filter(|case| !case.failures.is_empty()) {
-            if self.spent().is_some() {
+            if self.has_fault || self.spent().is_some() {
                 break;
             }
             let programs = match case.target {

@@ -91,6 +91,7 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<Status> {
         program: &source.program,
         listing: &listing,
         accessors: arguments.fault.accessors(),
+        has_fault: arguments.fault.fault.is_some(),
         budget,
     };
     let answer = inquiry.answer(arguments.schedule.as_deref());

@@ -53,15 +53,23 @@ impl Interleaving {
     pub(super) fn new(focus: &Focus, listing: &Listing, cast: Cast) -> Self {
         let mut narrator = Narrator { listing, cast, stacks: BTreeMap::new(), steps: Vec::new() };
         let (finding, culprits) = (focus.finding, focus.culprits());
+        let mut run = Vec::new();
         for (index, event) in focus.events.iter().enumerate() {
             narrator.follow(event);
             let (thread, span) = (event.thread, event.span);
             if culprits.contains(&index) {
                 let text = format!("{}: {}", describe(&event.action), finding.kind);
                 narrator.tell(thread, span, Role::Failure, text);
-            } else if focus.is_set_up(index) && focus.shows(index) {
+                run.clear();
+            } else if !focus.shows(index) {
+                run.clear();
+            } else if let Some(text) = extend(&mut run, event)
+                && let Some(last) = narrator.steps.last_mut()
+            {
+                last.text = text;
+            } else if focus.is_set_up(index) {
                 narrator.summarise(event);
-            } else if focus.shows(index) {
+            } else {
                 narrator.tell(thread, span, Role::Detail, describe_with_count(&event.action));
             }
         }
@@ -195,6 +203,43 @@ impl<'a> Narrator<'a> {
         let line = (is_written && (role == Role::Source || resumes)).then_some(span.line);
         self.steps.push(Step { column: thread, line, depth, role, text });
     }
+}
+
+/// One word of a struct ivar that is read or written.
+struct Word<'a> {
+    /// The thread, its line, whether it writes, and the ivar.
+    access: (ThreadId, Span, bool, &'a str),
+    field: &'a str,
+    value: &'a str,
+}
+
+/// Adds `event` to the `run` of words before it, or starts another. Words that follow each other
+/// share a row, whose new text is returned.
+fn extend<'a>(run: &mut Vec<Word<'a>>, event: &'a Event) -> Option<String> {
+    let word = || {
+        let (Action::Load(cell, value) | Action::Store(cell, value)) = &event.action else {
+            return None;
+        };
+        let (dot, _) = cell.match_indices('.').nth(1)?;
+        let writes = matches!(event.action, Action::Store(..));
+        Some(Word {
+            access: (event.thread, event.span, writes, &cell[..dot]),
+            field: &cell[dot + 1..],
+            value,
+        })
+    };
+    let word = word();
+    if run.last().map(|last| last.access) != word.as_ref().map(|word| word.access) {
+        run.clear();
+    }
+    run.extend(word);
+    let (_, _, writes, slot) = run.get(1)?.access;
+    let fields = run.iter().map(|word| format!("{}: {}", word.field, word.value)).join(", ");
+    Some(if writes {
+        format!("writes {{{fields}}} to {slot}")
+    } else {
+        format!("reads {{{fields}}} from {slot}")
+    })
 }
 
 fn describe_with_count(action: &Action) -> String {

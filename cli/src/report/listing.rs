@@ -11,6 +11,9 @@ use locktwo_harness::program::Span;
 use super::WIDTH;
 use crate::terminal::plain;
 
+/// Room for a line's number, and the rule and spaces around an excerpt.
+const GUTTER: usize = 10;
+
 /// A program's files, split into lines.
 pub(crate) struct Listing<'a> {
     files: Vec<(&'a str, Vec<&'a str>)>,
@@ -59,8 +62,15 @@ impl<'a> Listing<'a> {
                 let kind =
                     if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
                 let label = Some(plain(label)).filter(|label| !label.is_empty());
-                kind.span(code[span.line as usize - first].clone()).label(label)
+                // The label follows the underline, which gives way to it.
+                let Range { start, end } = code[span.line as usize - first];
+                let before = start - source[..start].rfind('\n').map_or(0, |newline| newline + 1);
+                let room =
+                    WIDTH.saturating_sub(GUTTER + before + label.as_ref().map_or(0, String::len));
+                let cut = source[start..end].char_indices().nth(room.max(1));
+                kind.span(start..cut.map_or(end, |(offset, _)| start + offset)).label(label)
             });
+            let annotations = annotations.collect_vec();
             Some(
                 Snippet::source(source)
                     .line_start(first)

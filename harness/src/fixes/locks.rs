@@ -40,10 +40,9 @@ fn forward(program: &mut Program, site: Site, method: Method, selector: &Name) -
     let mut outer = Function { language, class: Some(site.class), ..Function::default() };
     let this = Expr::Local(outer.add_local(Variable::new("self", Type::Any)));
     let call = if *selector == property.setter {
-        let value = outer.add_local(Variable::new("value", property.ty));
+        let value = outer.add_local(Variable::new("value", Type::Any));
         StmtKind::Expr(this.send(inner.clone(), [Expr::Local(value)]))
     } else {
-        outer.returns = property.ty;
         StmtKind::Return(Some(this.send(inner.clone(), [])))
     };
     outer.parameters = outer.locals.len();

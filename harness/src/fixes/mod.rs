@@ -10,10 +10,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use crate::program::{Atomicity, Language, Name, Program, Semantics};
+use crate::program::{Atomicity, Language, Name, Program, Semantics, Type};
+use crate::scheduler::{Bytes, execute};
 use crate::search::{self, Budget, Failure};
-use crate::{Accessors, Finding, Gap, Kind, Subject};
+use crate::trace::{Action, Life};
+use crate::{Accessors, Finding, Gap, Kind, Options, Subject};
 pub use edit::Change;
 use site::Site;
 
@@ -152,6 +155,7 @@ pub fn advise(
             // On one thread these could only hide a setter's mistake, by holding the value longer.
             Change::Atomic => is_threaded || !site.has_hand_written_accessor(program),
             Change::Lock | Change::LockUses => is_threaded,
+            Change::Keep(Semantics::Weak) => !is_sole_owner(program, accessors, *site),
             _ => true,
         };
         partial_fixes.extend(lab.mend(name, *site, suits));
@@ -166,6 +170,33 @@ pub fn advise(
         lab.advice.trials.extend(trial);
     }
     lab.advice
+}
+
+/// Whether a property owns a collection, or an object made on the line that stores it. If it were
+/// weak it would only be nil.
+fn is_sole_owner(program: &Program, accessors: &Arc<dyn Accessors>, site: Site) -> bool {
+    let property = site.property(program);
+    if !matches!(property.semantics, Semantics::Strong | Semantics::Copy) {
+        return false;
+    }
+    let is_collection =
+        |class: &str| ["Array", "Dictionary", "Set"].iter().any(|it| class.ends_with(it));
+    if matches!(&property.ty, Type::Object(class) if is_collection(class)) {
+        return true;
+    }
+    let subject = Subject::new(program.clone(), accessors.clone());
+    let run = execute(&subject, &mut Bytes::new(&[]), Options { trace: true, clamp: true });
+    let mut births = FxHashMap::default();
+    run.outcome.trace.iter().any(|event| match &event.action {
+        Action::Object { object, life: Life::Allocated, .. } => {
+            births.insert(object.as_str(), event.span);
+            false
+        }
+        Action::Store(slot, value) if slot.rsplit('.').next() == Some(&property.name) => {
+            births.get(value.as_str()) == Some(&event.span)
+        }
+        _ => false,
+    })
 }
 
 /// What to try on a property, the smallest first.

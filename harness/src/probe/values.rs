@@ -227,8 +227,12 @@ fn library_object(name: &str, n: i64) -> Option<Expr> {
         }
         "NSURL" => class(name).send("URLWithString:", [Expr::text(format!("value-{n}"))]),
         "NSDate" | "NSLock" | "NSRecursiveLock" => class(name).send("new", []),
-        "dispatch_queue_t" => call("dispatch_queue_create", &[Expr::text("queue"), Expr::NIL]),
-        "dispatch_semaphore_t" => call("dispatch_semaphore_create", &[Expr::int(1)]),
+        "DispatchQueue" | "dispatch_queue_t" => {
+            call("dispatch_queue_create", &[Expr::text("queue"), Expr::NIL])
+        }
+        "DispatchSemaphore" | "dispatch_semaphore_t" => {
+            call("dispatch_semaphore_create", &[Expr::int(1)])
+        }
         "Swift.Array" => call("swift_array", &[]),
         "Swift.Set" => call("swift_set", &[]),
         "Swift.Dictionary" => call("swift_dictionary", &[]),

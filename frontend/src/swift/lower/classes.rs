@@ -220,8 +220,16 @@ impl Lowering<'_> {
         if is_isolated || member.has("override") || member.name.starts_with('$') {
             return;
         }
-        let ty = self.variable_type(member);
-        let ty = self.storage(&ty);
+        // Its values have the wrapped type, though an optional or a protocol is stored as any word.
+        let ty = match self.variable_type(member).wrapped() {
+            &Ty::Nominal(id, _)
+                if self.symbols[id].kind == NominalKind::Protocol
+                    && self.symbols[id].span.line > 0 =>
+            {
+                Type::Object(self.symbols[id].name.clone())
+            }
+            ty => self.storage(ty),
+        };
         let semantics = match variable.modifiers.ownership() {
             Ownership::Weak => Semantics::Weak,
             Ownership::Unowned => Semantics::Unowned,
