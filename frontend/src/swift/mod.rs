@@ -20,6 +20,7 @@ static PRELUDE: LazyLock<Vec<ast::Stmt>> = LazyLock::new(|| {
     let parts = [
         include_str!("prelude/values.swift"),
         include_str!("prelude/collections.swift"),
+        include_str!("prelude/foundation.swift"),
         include_str!("prelude/dispatch.swift"),
         include_str!("prelude/threads.swift"),
     ];

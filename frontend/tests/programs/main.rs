@@ -29,6 +29,11 @@ fn objective_c_programs_give_their_stated_answers() {
     check_all("m");
 }
 
+#[test]
+fn swift_programs_give_their_stated_answers() {
+    check_all("swift");
+}
+
 fn check_all(extension: &str) {
     let mut paths = files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"));
     let wanted = std::env::var("PROGRAMS").unwrap_or_default();

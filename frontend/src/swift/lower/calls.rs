@@ -276,7 +276,7 @@ impl Lowering<'_> {
         Expr::Struct(class, vec![Expr::text(case.case_name()), payload])
     }
 
-    /// Whether the member of `base` that is meant depends on the value that it has.
+    /// Whether `member` is found by its name at run time, as all those of the program's classes are.
     pub(super) fn is_found_late(&self, base: Option<&Operand>, member: &Member) -> bool {
         let Some(base) = base else { return false };
         let ty = if let Ty::Meta(instance) = &base.ty { instance } else { &base.ty };
@@ -287,14 +287,7 @@ impl Lowering<'_> {
         if member.is_requirement || !is_certain && !owner.prelude && !owner.builtin {
             return true;
         }
-        let can_be_overridden = match member.variable() {
-            Some(_) => self.symbols.overridden.contains(&member.name),
-            None => true,
-        };
-        owner.is_own()
-            && owner.kind == NominalKind::Class
-            && can_be_overridden
-            && !member.has("static")
+        owner.is_own() && owner.kind == NominalKind::Class
     }
 
     /// Runs a method or an accessor. A setter's new value is the last of `values`.

@@ -6,7 +6,7 @@ use super::Lowering;
 use super::arguments::Given;
 use super::expressions::primitive;
 use super::frame::{conditional, is_present};
-use super::places::Operand;
+use super::places::{Access, Operand};
 use super::types::Ty;
 use crate::swift::ast::{self, Argument, ExprKind};
 
@@ -61,6 +61,10 @@ impl Lowering<'_> {
             ("swift_declares_equality", []) if is_prelude => {
                 let mut operators = self.symbols.named("==").iter();
                 Expr::Literal(Literal::Bool(operators.any(|operator| !operator.context.prelude)))
+            }
+            ("swift_pointee", [pointer]) if is_prelude => {
+                let place = Expr::Deref(Box::new(self.expr(pointer, &Ty::Unknown).0));
+                return Some(Operand { access: Access::Storage(place), ty: Ty::Unknown });
             }
             ("swift_pool", [value]) if is_prelude => {
                 let (result, value) = (self.spill(Expr::NIL), self.expr(value, &Ty::Unknown).0);

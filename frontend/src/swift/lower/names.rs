@@ -273,12 +273,22 @@ impl Lowering<'_> {
     pub(super) fn variable(&mut self, base: Option<Operand>, member: &Rc<Member>) -> Operand {
         let bindings = base.as_ref().map(|base| self.bindings(&base.ty)).unwrap_or_default();
         let ty = self.variable_type(member).substitute(&bindings);
-        let is_plain = member.variable().is_some_and(|it| it.is_plain());
-        let is_direct = self.is_privileged(base.as_ref(), member) && !member.has("lazy")
-            || is_plain && !self.is_found_late(base.as_ref(), member);
-        let access = match member.is_stored() && is_direct {
-            true => self.stored(base, member),
-            false => Access::Accessor(base.map(Box::new), member.clone(), Vec::new()),
+        let is_plain = member.is_stored() && member.variable().is_some_and(|it| it.is_plain());
+        let is_late = self.is_found_late(base.as_ref(), member);
+        let is_privileged = self.is_privileged(base.as_ref(), member) && !member.has("lazy");
+        let access = match base {
+            _ if member.is_stored() && is_privileged || is_plain && !is_late => {
+                self.stored(base, member)
+            }
+            // The interpreter takes this straight to the ivar, unless a checked fix has put a lock between.
+            Some(base)
+                if is_plain
+                    && self.is_reference(&base.ty)
+                    && !self.symbols.overridden.contains(&member.name) =>
+            {
+                Access::Storage(self.read(base).member(member.name.clone()))
+            }
+            _ => Access::Accessor(base.map(Box::new), member.clone(), Vec::new()),
         };
         Operand { access, ty }
     }

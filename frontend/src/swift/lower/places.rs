@@ -87,6 +87,7 @@ impl Lowering<'_> {
         match operand.access {
             Access::Value(value) | Access::Super(value) => self.spill(value),
             Access::Storage(Expr::Field(object, name)) => self.temporary(*object).field(name),
+            Access::Storage(Expr::Member(object, name)) => self.temporary(*object).member(name),
             Access::Storage(place) => place,
             Access::Field(base, name) => self.open(*base).field(name),
             Access::Unwrap(inner) => {

@@ -38,6 +38,10 @@ fn rewrite(text: &mut [u8], at: usize) -> usize {
     if rest.starts_with(b"@MainActor (") {
         rest[.."@MainActor".len()].fill(b' ');
     }
+    // The grammar lacks `;` in some places where it takes a line break. This one starts no new row.
+    if rest[0] == b';' {
+        rest[0] = b'\r';
+    }
     if rest.starts_with(b"()") && is_empty_tuple(before, &rest[2..]) {
         rest[..2].copy_from_slice(b"V_");
     }

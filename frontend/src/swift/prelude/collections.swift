@@ -65,6 +65,12 @@ extension Collection {
         return nil
     }
 
+    func lastIndex(where matches: (Element) -> Bool) -> Int? {
+        indices.last { matches(swift_element(self, $0)) }
+    }
+
+    func prefix(while holds: (Element) -> Bool) -> Self { prefix(firstIndex { !holds($0) } ?? count) }
+    func drop(while holds: (Element) -> Bool) -> Self { dropFirst(prefix(while: holds).count) }
     func last(where matches: (Element) -> Bool) -> Element? { reversed().first(where: matches) }
     func firstIndex(of wanted: Element) -> Int? {
         swift_declares_equality() ? firstIndex { $0 == wanted } : swift_find(self, wanted)
@@ -152,6 +158,15 @@ extension Collection {
     subscript(range: Range<Int>) -> [Element] {
         let end = range.upperBound == Int.max ? count : range.upperBound
         return swift_slice(self, range.lowerBound == Int.min ? 0 : range.lowerBound, end)
+    }
+
+    mutating func insert(contentsOf elements: Collection<Element>, at index: Int) {
+        let old = self
+        self = old[..<index] + Array(elements) + old[index...]
+    }
+
+    mutating func removeSubrange(_ range: Range<Int>) {
+        self = swift_splice(self, range.lowerBound, range.upperBound)
     }
 
     mutating func sort() { self = sorted() }

@@ -96,6 +96,7 @@ enum DispatchQoS {
         key.entries.last { swift_is_on($0.0) }?.1
     }
 
+    func asyncAndWait<T>(execute work: () -> T) -> T { dispatch_sync(self, work) }
     func sync(execute item: DispatchWorkItem) { sync(flags: item.flags) { item.perform() } }
 }
 

@@ -99,7 +99,13 @@ typealias Mutex = OSAllocatedUnfairLock
         self = objc_msgSend(objc_msgSend("NSThread", "alloc"), "initWithBlock:", block)
     }
 
-    func start() { objc_msgSend(self, "start") }
+    var isMainThread: Bool { self === Thread.current && Thread.isMainThread }
+
+    // Only an instance of a subclass passes the test.
+    func start() {
+        guard swift_is(self, "Thread") else { return objc_msgSend(self, "start") }
+        Thread.detachNewThread { objc_msgSend(self, "main()") }
+    }
 }
 
 @builtin class OperationQueue: Tunable {
@@ -119,15 +125,4 @@ typealias Mutex = OSAllocatedUnfairLock
     static var current: RunLoop { objc_msgSend("NSRunLoop", "currentRunLoop") }
     func run() { objc_msgSend(self, "run") }
     func run(until limit: Date) { objc_msgSend(self, "runUntilDate:", limit) }
-}
-
-// A date can serve as a deadline. To look inside one, or to compare two, is an assumption.
-@builtin struct Date {
-    static var distantFuture: Date { -1 }
-    static var now: Date { 1 }
-    init(timeIntervalSinceNow: Double = 0) { self = 1 }
-    func addingTimeInterval(_ interval: Double) -> Date { self }
-    static func + (date: Date, interval: Double) -> Date { date }
-    static func == (first: Date, second: Date) -> Bool { Date.compare() }
-    static func < (first: Date, second: Date) -> Bool { Date.compare() }
 }

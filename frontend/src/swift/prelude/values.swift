@@ -29,6 +29,8 @@ protocol ObservableObject: AnyObject {}
 protocol Error {}
 protocol LocalizedError: Error {}
 
+extension Error { var localizedDescription: String { "\(self)" } }
+
 @builtin struct MemoryLayout<T> {}
 
 @builtin class NSObject {
@@ -37,12 +39,6 @@ protocol LocalizedError: Error {}
 
 @builtin struct ObjectIdentifier {
     init(_ object: AnyObject) { self = swift_identity(object) }
-}
-
-// Each is new, which is all that a program can rely on.
-@builtin struct UUID {
-    init() { self = swift_identity(NSObject()) }
-    var uuidString: String { "\(self)" }
 }
 
 @builtin struct Bool {
@@ -119,32 +115,6 @@ struct Interval<Bound> {
     }
 }
 
-struct CGPoint {
-    var x: Double = 0
-    var y: Double = 0
-    static var zero: CGPoint { CGPoint() }
-}
-
-struct CGSize {
-    var width: Double = 0
-    var height: Double = 0
-    static var zero: CGSize { CGSize() }
-}
-
-struct CGRect {
-    var origin = CGPoint()
-    var size = CGSize()
-    var width: Double { size.width }
-    var height: Double { size.height }
-    static var zero: CGRect { CGRect() }
-}
-
-extension CGRect {
-    init(x: Double, y: Double, width: Double, height: Double) {
-        self.init(origin: CGPoint(x: x, y: y), size: CGSize(width: width, height: height))
-    }
-}
-
 @builtin enum Optional<Wrapped> {
     init(_ value: Wrapped) { self = value }
     func map<U>(_ transform: (Wrapped) -> U) -> U? { self == nil ? nil : transform(self) }
@@ -179,6 +149,16 @@ final class UnsafeMutablePointer<Pointee> {
     func deinitialize(count: Int) { pointee = nil }
     func deallocate() {}
 }
+
+// A pointer to a variable.
+@builtin struct Address<Pointee> {
+    var pointee: Pointee {
+        get { swift_pointee(self) }
+        nonmutating set { swift_pointee(self) = newValue }
+    }
+}
+
+func withUnsafeMutablePointer<T, R>(to value: inout T, _ body: (Address<T>) -> R) -> R { body(&value) }
 
 func abs<T>(_ value: T) -> T { value < 0 ? -value : value }
 func min<T>(_ first: T, _ second: T) -> T { second < first ? second : first }

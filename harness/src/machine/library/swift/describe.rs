@@ -36,7 +36,7 @@ impl Thread<'_> {
                 self.describe(&text, false)?
             }
             (Value::Text(text), _) if !is_inside => text.to_string(),
-            (Value::Float(number), _) => format!("{number:?}"),
+            (Value::Float(number), _) => describe_float(*number),
             (Value::Record(record), Some(class)) => self.describe_struct(value, record, class)?,
             (Value::Record(record), None) => format!("({})", self.list(&record.fields)?),
             (Value::Object(_), Some(class)) => format!("main.{}", self.program[class].name),
@@ -99,5 +99,20 @@ impl Thread<'_> {
         });
         let name = class.name.rsplit('.').next().unwrap_or_default();
         Ok(format!("{name}({})", fields.process_results(|mut it| it.join(", "))?))
+    }
+}
+
+fn describe_float(number: f64) -> String {
+    let mut text = format!("{number:?}");
+    // The model widens a `Float`, whose extra digits are then noise.
+    if text.len() > 16 && f64::from(number as f32) == number {
+        text = format!("{:?}", number as f32);
+    }
+    match text
+        .split_once('e')
+        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
+    {
+        Some((digits, power)) => format!("{digits}e{power:+03}"),
+        None => text.to_lowercase(),
     }
 }
