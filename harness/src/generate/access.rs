@@ -131,7 +131,7 @@ impl Plan {
         let copies = access.writes && holds == Holds::Copy;
         match access.route {
             Route::General(call) | Route::Specialised(call) => call,
-            _ if holds == Holds::Weak => Call::ATOMIC,
+            _ if holds == Holds::Weak && self.dialect != Dialect::Swift => Call::ATOMIC,
             Route::Accessor if copies => Call { atomic, transfer: Transfer::Copy },
             Route::Accessor => Call { atomic, ..Call::ATOMIC },
             Route::Ivar | Route::StoreStrong => Call { atomic: false, ..Call::ATOMIC },

@@ -132,6 +132,7 @@ impl Thread<'_> {
                 slot: first + extent.first,
                 is_reference: shape.is_reference,
                 location: Location::default(),
+                weak_uses: None,
                 released: None,
                 is_loose: false,
                 is_audited: false,

@@ -16,7 +16,7 @@ use crate::Kind;
 use crate::engine::Cell;
 use crate::oracles::history::{Call, Effect, Start, Words};
 use crate::oracles::races::Access;
-use crate::program::{ClassId, GlobalId, Ownership, Type};
+use crate::program::{ClassId, GlobalId, Language, Ownership, Type};
 use crate::trace::{Action, Life};
 
 /// An ivar, a global, a boxed local, or a field of a struct in one of those.
@@ -292,10 +292,28 @@ impl<'a> Thread<'a> {
         self.release_value(&old)
     }
 
+    /// Swift's weak references are safe against their object's death, but not against assignment:
+    /// unlike Objective-C's, they take no lock.
+    pub(super) fn note_weak_use(&self, slot: Slot, writes: bool) {
+        if self.language() != Language::Swift {
+            return;
+        }
+        let (state, index) = (&mut *self.state(), slot.cell.index);
+        let access = Access { thread: self.id, span: self.span.get(), writes, atomic: false };
+        let uses = state.cells[index as usize].weak_uses.get_or_insert_default();
+        if let Some(rival) = uses.access(access, &self.clock.borrow()) {
+            let name = self.names(state).slot(index);
+            self.report_race(state, Blame::Slot(index), &name, [rival, access]);
+        }
+    }
+
     /// Loads as the variable's ownership asks. A struct's fields only ever hold strong references.
     pub(super) fn load_slot(&self, slot: Slot) -> Flow<Reply> {
         match self.program[slot.variable].ownership {
-            Ownership::Weak => self.load_weak(slot),
+            Ownership::Weak => {
+                self.note_weak_use(slot, false);
+                self.load_weak(slot)
+            }
             Ownership::Unowned => match self.read_slot(slot, None)? {
                 Value::Object(id) if !self.retain_if_alive(id)? => {
                     self.trace_life(

@@ -53,6 +53,8 @@ pub(crate) struct CellState {
     pub(crate) slot: SlotId,
     pub(crate) is_reference: bool,
     pub(crate) location: Location,
+    /// For a weak variable of Swift's, its uses as the program wrote them.
+    pub(crate) weak_uses: Option<Box<Location>>,
     /// What the last release store knew.
     pub(crate) released: Option<Box<Clock>>,
     /// It is a struct's field that has been assigned by itself.

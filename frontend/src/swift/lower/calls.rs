@@ -110,7 +110,7 @@ impl Lowering<'_> {
     }
 
     /// Calls a value: a closure, or a type.
-    fn invoke(&mut self, callee: Operand, given: Vec<Given>, expected: &Ty) -> Operand {
+    pub(super) fn invoke(&mut self, callee: Operand, given: Vec<Given>, expected: &Ty) -> Operand {
         let (parameters, returns) = match callee.ty.wrapped().clone() {
             Ty::Meta(_) => return self.call_method(callee, &"init".into(), given, expected),
             Ty::Nominal(..) => {
@@ -228,6 +228,7 @@ impl Lowering<'_> {
         let is_implied = selector == "init()";
         let call = match &ty {
             Ty::Meta(made) if name == "init" => {
+                let is_opaque = self.is_library_value(made) && matches!(receiver, Expr::Literal(_));
                 let call = match receiver {
                     Expr::External(_) | Expr::Literal(_) => {
                         let labels = selector.trim_start_matches("init");
@@ -239,7 +240,6 @@ impl Lowering<'_> {
                     class if is_implied => class.send("alloc", []),
                     class => class.send("alloc", []).send(selector, values),
                 };
-                let is_opaque = self.is_library_value(made);
                 return Operand::value(call, if is_opaque { Ty::ASSUMED } else { *made.clone() });
             }
             Ty::Meta(ty) if self.is_library_value(ty) => {

@@ -3,6 +3,7 @@
 use locktwo_harness::program::{BinaryOp, Expr, Literal, Name, StmtKind};
 
 use super::Lowering;
+use super::arguments::Given;
 use super::frame::{conditional, is_present};
 use super::places::{Access, Operand};
 use super::types::Ty;
@@ -211,7 +212,12 @@ impl Lowering<'_> {
         let (values, element) = self.elements(items.iter(), hint);
         match self.standard_name(expected) {
             Some("Set") => {
-                Operand::value(primitive("swift_set", values), self.standard("Set", [element]))
+                let array = Operand::value(
+                    primitive("swift_array", values),
+                    self.standard("Array", [element]),
+                );
+                let set = self.metatype(expected.clone());
+                self.invoke(set, vec![Given::lowered(array)], expected)
             }
             _ => {
                 Operand::value(primitive("swift_array", values), self.standard("Array", [element]))

@@ -32,27 +32,27 @@ final class NSCache<Key, Value> {
     func removeAllObjects() { lock.withLock { objects = [:] } }
 }
 
-@builtin class NSMutableArray {
-    init() { self = objc_msgSend("NSMutableArray", "new") }
-    var count: Int { objc_msgSend(self, "count") }
-    subscript(index: Int) -> Any { object(at: index) }
-    func object(at index: Int) -> Any { objc_msgSend(self, "objectAtIndex:", index) }
-    func add(_ object: Any) { objc_msgSend(self, "addObject:", object) }
-    func removeObject(at index: Int) { objc_msgSend(self, "removeObjectAtIndex:", index) }
-    func removeAllObjects() { objc_msgSend(self, "removeAllObjects") }
+final class NSMutableArray {
+    var contents: [Any] = []
+    var count: Int { contents.count }
+    subscript(index: Int) -> Any { contents[index] }
+    func object(at index: Int) -> Any { contents[index] }
+    func add(_ object: Any) { contents.append(object) }
+    func removeObject(at index: Int) { contents.remove(at: index) }
+    func removeAllObjects() { contents = [] }
 }
 
-@builtin class NSMutableDictionary {
-    init() { self = objc_msgSend("NSMutableDictionary", "new") }
-    var count: Int { objc_msgSend(self, "count") }
-    func object(forKey key: Any) -> Any? { self[key] }
-    func setObject(_ object: Any, forKey key: Any) { self[key] = object }
-    func removeObject(forKey key: Any) { self[key] = nil }
-    func removeAllObjects() { objc_msgSend(self, "removeAllObjects") }
+final class NSMutableDictionary {
+    var contents: [Any: Any] = [:]
+    var count: Int { contents.count }
+    func object(forKey key: Any) -> Any? { contents[key] }
+    func setObject(_ object: Any, forKey key: Any) { contents[key] = object }
+    func removeObject(forKey key: Any) { contents[key] = nil }
+    func removeAllObjects() { contents = [:] }
 
     subscript(key: Any) -> Any? {
-        get { objc_msgSend(self, "objectForKey:", key) }
-        set { objc_msgSend(self, "setObject:forKeyedSubscript:", newValue, key) }
+        get { contents[key] }
+        set { contents[key] = newValue }
     }
 }
 

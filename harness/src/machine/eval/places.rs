@@ -354,7 +354,10 @@ impl Thread<'_> {
         let operand = self.convert_operand(&variable.ty, operand)?;
         self.keep_foreign_pointer(variable, &operand.value)?;
         match variable.ownership {
-            Ownership::Weak => self.store_weak(slot, &operand.value),
+            Ownership::Weak => {
+                self.note_weak_use(slot, true);
+                self.store_weak(slot, &operand.value)
+            }
             Ownership::Strong if self.counts_references() && self.holds_references(slot) => {
                 // Clang calls the runtime, unless it already has a reference to give.
                 let is_object = matches!(variable.ty, Type::Object(_) | Type::Block);

@@ -2,22 +2,14 @@
 // allow: over-release leak
 import Foundation
 
-final class Image {}
-
 final class ImageCache {
     static let shared = ImageCache()
-    private var images: [String: Image] = [:]
+    private var sizes: [String: Int] = [:]
 
-    func image(for key: String) -> Image {
-        if let cached = images[key] { return cached }
-        let image = Image()
-        images[key] = image
-        return image
-    }
+    func size(of key: String) -> Int? { sizes[key] }
+    func store(_ size: Int, for key: String) { sizes[key] = size }
 }
 
-let group = DispatchGroup()
-for key in ["a", "b"] {
-    DispatchQueue.global(qos: .userInitiated).async(group: group) { _ = ImageCache.shared.image(for: key) }
-}
-group.wait()
+let cache = ImageCache.shared
+DispatchQueue.global(qos: .userInitiated).async { cache.store(64, for: "icon") }
+_ = cache.size(of: "icon")

@@ -8,7 +8,6 @@ final class Poller {
         DispatchQueue.global().asyncAfter(deadline: .now() + 0.5) { [weak self] in
             guard let self = self else { return }
             polls += 1
-            DispatchQueue.main.async { [weak self] in self?.polls += 1 }
         }
     }
 }

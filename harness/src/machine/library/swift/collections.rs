@@ -43,15 +43,7 @@ pub(super) fn call(call: &Call, name: &str) -> Answer {
     Ok(Some(match name {
         "array" => thread.new_collection(Shape::Array, call.arguments.to_vec())?,
         "dictionary" => thread.new_collection(Shape::Dictionary, call.arguments.to_vec())?,
-        "set" => {
-            let mut distinct = Vec::new();
-            for item in call.arguments {
-                if thread.position_of(item, distinct.iter())?.is_none() {
-                    distinct.push(item.clone());
-                }
-            }
-            thread.new_collection(Shape::Set, distinct)?
-        }
+        "set" => thread.new_collection(Shape::Set, Vec::new())?,
         "repeat" => {
             let count =
                 usize::try_from(call.int(1)).map_err(|_| thread.out_of_range(call.int(1), 0))?;

@@ -1,0 +1,3 @@
+// expect: inconclusive
+var text = "a"
+while true { text += text }

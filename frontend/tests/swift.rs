@@ -1,0 +1,190 @@
+//! What the Swift reader makes of classes alone, of several files, and of bad input.
+
+use std::sync::Arc;
+
+use locktwo_frontend::{Error, ErrorKind, File, MAX_NESTING, Options, read_files, read_text};
+use locktwo_harness::program::Program;
+use locktwo_harness::search::{Budget, Report, Verdict, check};
+use locktwo_harness::{Accessors, BuiltIn, Kind, Subject, probe};
+
+fn read(text: &str) -> Result<Program, Error> {
+    read_text("Test.swift", text, &Options::default()).map(|source| source.program)
+}
+
+fn refusal(text: &str) -> String {
+    read(text).expect_err("it should be refused").to_string()
+}
+
+fn search(files: &[(&str, &str)]) -> Report {
+    let files = files.iter().map(|&(name, text)| File { name: name.into(), text: text.into() });
+    let source = read_files(files.collect(), &Options::default()).unwrap();
+    check(&Subject::new(source.program, Arc::new(BuiltIn)), &Budget::default()).unwrap()
+}
+
+#[test]
+fn a_class_alone_has_each_property_raced_through_its_accessors() {
+    let program = read(
+        r#"
+        final class Token {}
+        final class Session {
+            private let queue: DispatchQueue
+            private var storage: [String] = []
+            let id = 1
+            var token: Token?
+            var names = ["a"]
+            var title: String { didSet { assert(title.count > 0) } }
+            weak var owner: Token?
+            lazy var cache = Token()
+            static let shared = Token()
+            static var count = 0
+            var history: [String] {
+                get { queue.sync { storage } }
+                set { queue.sync { storage = newValue + ["end"] } }
+            }
+            init(title: String, queue: DispatchQueue) {
+                self.title = title
+                self.queue = queue
+            }
+        }
+        actor Counter { var value = 0 }
+        "#,
+    )
+    .unwrap();
+    assert_eq!(program.main, None);
+
+    let accessors: Arc<dyn Accessors> = Arc::new(BuiltIn);
+    let verdicts = probe::targets(&program).map(|target| {
+        let reports = target.check(&accessors, &Budget::default()).unwrap();
+        let mut verdicts = reports.iter().map(|(_, report)| report.verdict());
+        let verdict = verdicts.find(|&it| it != Verdict::Safe).unwrap_or(Verdict::Safe);
+        format!("{} {verdict}", target.property().name)
+    });
+    assert_eq!(
+        verdicts.collect::<Vec<_>>().join(", "),
+        "id safe, token unsafe, names unsafe, title unsafe, owner unsafe, cache unsafe, \
+         shared safe, count unsafe, history safe"
+    );
+}
+
+#[test]
+fn files_see_each_other_and_only_the_script_runs() {
+    let report = search(&[
+        ("main.swift", "print(Store.shared.name, limit)"),
+        ("Store.swift", "let limit = 2 * 3\nfinal class Store { static let shared = Store() }"),
+        ("Store+Name.swift", "extension Store { var name: String { \"store\" } }"),
+    ]);
+    assert_eq!(Vec::from_iter(report.outputs), [["store 6"]]);
+}
+
+#[test]
+fn swift_can_race_an_objective_c_class() {
+    let header = |atomicity| {
+        format!(
+            "@interface Session : NSObject\n@property ({atomicity}) NSObject *token;\n\
+             - (void)renewWithToken:(id)token;\n@end\n@implementation Session\n\
+             - (void)renewWithToken:(id)token {{ self.token = token; }}\n@end"
+        )
+    };
+    let script = "let session = Session()\nsession.token = NSObject()\n\
+                  DispatchQueue.global().async { session.renew(token: NSObject()) }\n\
+                  _ = session.token";
+    let verdict = |it| search(&[("Session.m", &header(it)), ("main.swift", script)]).verdict();
+    assert_eq!([verdict("atomic"), verdict("nonatomic")], [Verdict::Safe, Verdict::Unsafe]);
+}
+
+#[test]
+fn a_finding_in_a_library_method_has_the_line_of_the_call() {
+    let script = "final class Log { var lines = [1] }\nlet log = Log()\n\
+                  DispatchQueue.concurrentPerform(iterations: 2) {\nlog.lines.append($0)\n}";
+    let report = search(&[("main.swift", script)]);
+    let mut findings = report.failures.iter().map(|failure| &failure.finding);
+    let race = findings.find(|finding| finding.kind == Kind::DataRace).unwrap();
+    assert_eq!((race.span.line, race.property.as_deref()), (4, Some("Log.lines")));
+}
+
+#[test]
+fn line_endings_and_other_alphabets_change_nothing() {
+    let text = "// café\nclass Größe {\n\tvar 名前 = \"é;\"\n}\nprint(Größe().名前)\n";
+    assert_eq!(read(&text.replace('\n', "\r\n")).unwrap(), read(text).unwrap());
+    assert_eq!(Vec::from_iter(search(&[("main.swift", text)]).outputs), [["é;"]]);
+}
+
+#[test]
+fn what_is_no_program_is_refused_with_its_place_and_cause() {
+    let cases = [
+        ("It was a dark night.", "Test.swift:1:4: syntax error: unexpected `was a dark night.`"),
+        ("// Nothing yet.\nimport Foundation", "Test.swift: nothing to check"),
+        ("let a = 1\nclass A {\n  var = 3\n}", "Test.swift:3:"),
+        ("\n  class A: B {}\nclass B: A {}", "Test.swift:2:3: `A` inherits from itself"),
+        ("struct A { var b: B }\nstruct B { var a: A }", "Test.swift:1:1: `A` contains itself"),
+    ];
+    for (text, start) in cases {
+        assert!(refusal(text).starts_with(start), "{}", refusal(text));
+    }
+}
+
+#[test]
+fn a_second_script_is_refused() {
+    let file = |name: &str| File { name: name.into(), text: "let a = 1\nprint(a)".into() };
+    let error = read_files(vec![file("a.swift"), file("b.swift")], &Options::default());
+    let message = error.unwrap_err().to_string();
+    assert_eq!(message, "b.swift:2:1: only one file may have statements at the top level");
+}
+
+/// Programs that nest about `depth` deep, each in its own way.
+fn nested(depth: usize) -> Vec<String> {
+    let around = |open: &str, core: &str, close: &str, levels: usize| {
+        format!("{}{core}{}", open.repeat(depth / levels), close.repeat(depth / levels))
+    };
+    let values = [
+        around("(", "1", ")", 1),
+        around("[", "1", "]", 1),
+        around("f(", "1", ")", 1),
+        around("\"\\(", "1", ")\"", 1),
+        around("", "1", " + 1", 1),
+        around("", "x", ".y", 1),
+        around("", "x", "?.y", 2),
+        around("x ? 1 : ", "1", "", 1),
+        around("f { ", "1", " }", 2),
+    ];
+    let mut programs = values.map(|value| format!("_ = {value}")).to_vec();
+    programs.extend([
+        around("if x {\n", "f()", "}\n", 1),
+        around("if x {} else ", "{}", "", 1),
+        around("class A {\n", "", "}\n", 1),
+        format!("var x: {}", around("[", "Int", "]", 1)),
+        (0..depth).map(|n| format!("class C{n}: C{} {{}}\n", n + 1)).collect(),
+    ]);
+    programs
+}
+
+#[test]
+fn nesting_within_the_limit_is_read() {
+    for text in nested(MAX_NESTING - 8) {
+        assert!(read(&text).is_ok(), "{text:.60}");
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    for text in [MAX_NESTING + 8, 2_000].into_iter().flat_map(nested) {
+        let kind = read(&text).map(drop).map_err(|error| error.kind);
+        assert!(matches!(kind, Err(ErrorKind::TooDeep)), "{text:.60}: {kind:?}");
+    }
+}
+
+#[test]
+fn types_that_double_on_every_line_are_read() {
+    let chain = |line: fn(usize) -> String| (0..500).map(line).collect::<String>();
+    let aliases = chain(|n| format!("typealias T{n} = (T{0}, T{0})\n", n + 1));
+    let values = chain(|n| format!("let v{n} = (v{0}, v{0})\n", n + 1));
+    let program = read(&format!("{aliases}{values}class A {{ var a: T0\nvar b = v0 }}")).unwrap();
+    assert_eq!(program.classes[0].properties.len(), 2);
+}
+
+#[test]
+fn initial_values_that_double_at_every_level_are_refused() {
+    let (open, close) = ("struct S { var x = {\n".repeat(40), "return S() }() }\n".repeat(40));
+    let error = read(&format!("{open}{close}print(S())")).unwrap_err();
+    assert!(matches!(error.kind, ErrorKind::TooDeep), "{error}");
+}
