@@ -28,7 +28,7 @@ fn a_class_alone_has_each_property_raced_through_its_accessors() {
         final class Token {}
         final class Session {
             private let queue: DispatchQueue
-            private var storage: [String] = []
+            private var _history: [String] = []
             let id = 1
             var token: Token?
             var names = ["a"]
@@ -38,8 +38,8 @@ fn a_class_alone_has_each_property_raced_through_its_accessors() {
             static let shared = Token()
             static var count = 0
             var history: [String] {
-                get { queue.sync { storage } }
-                set { queue.sync { storage = newValue + ["end"] } }
+                get { queue.sync { _history } }
+                set { queue.sync { _history = newValue + ["end"] } }
             }
             init(title: String, queue: DispatchQueue) {
                 self.title = title
@@ -47,6 +47,8 @@ fn a_class_alone_has_each_property_raced_through_its_accessors() {
             }
         }
         actor Counter { var value = 0 }
+        @propertyWrapper struct Fixed { var wrappedValue: Int { get { 1 } nonmutating set {} } }
+        final class Limits { @Fixed private var most: Int; init() { _most = Fixed() } }
         "#,
     )
     .unwrap();
@@ -62,7 +64,7 @@ fn a_class_alone_has_each_property_raced_through_its_accessors() {
     assert_eq!(
         verdicts.collect::<Vec<_>>().join(", "),
         "id safe, token unsafe, names unsafe, title unsafe, owner unsafe, cache unsafe, \
-         shared safe, count unsafe, history safe"
+         shared safe, count unsafe, history safe, most safe"
     );
 }
 

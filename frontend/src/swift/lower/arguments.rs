@@ -115,7 +115,7 @@ impl Lowering<'_> {
             let fit: Option<usize> = pairs
                 .map(|(declared, at)| self.argument_fit(declared, &types[at], &given[at]))
                 .sum();
-            Some((fit?, !member.is_requirement, std::cmp::Reverse(omitted)))
+            Some((fit?, std::cmp::Reverse(omitted)))
         };
         let scores: Vec<_> = possible.iter().map(score).collect();
         let best = scores.iter().position_min_by_key(|&&score| std::cmp::Reverse(score))?;

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use locktwo_harness::program::{Expr, Name, Property};
+use locktwo_harness::program::{Expr, Literal, Name, Property};
 
 use super::Lowering;
 use super::arguments::{Callee, Given};
-use super::frame::{Binding, BindingKind};
+use super::frame::{Binding, BindingKind, conditional};
 use super::names::{Candidates, local_operand};
 use super::places::{Access, Operand};
 use super::routines::Role;
@@ -39,6 +39,13 @@ impl Lowering<'_> {
                 let hint = if base.is_implicit() { expected } else { &Ty::Unknown };
                 let base = self.operand(base, hint);
                 self.call_method(base, name, given, expected)
+            }
+            ExprKind::Bind(method)
+                if let ExprKind::Member(base, name) = &method.kind
+                    && self.symbols.named(name).iter().any(|it| it.has("optional")) =>
+            {
+                let base = self.operand(base, &Ty::Unknown);
+                self.call_if_implemented(base, name, given, expected)
             }
             ExprKind::Implicit(name) if name == "some" && arguments.len() == 1 => {
                 let (value, ty) = self.expr(&arguments[0].value, expected.wrapped());
@@ -144,6 +151,32 @@ impl Lowering<'_> {
         }
         let (base, members) = self.members_of(base, name);
         self.call_among(Candidates { base: Some(base), members }, name, given, expected)
+    }
+
+    /// `delegate.method?()`, for a requirement that is `optional`.
+    fn call_if_implemented(
+        &mut self,
+        base: Operand,
+        name: &Name,
+        mut given: Vec<Given>,
+        expected: &Ty,
+    ) -> Operand {
+        let (base, members) = self.members_of(base, name);
+        let Some(method) = self.choose(&members, &mut given) else {
+            let closure = self.member(base, name, &Ty::Unknown).bound();
+            return self.invoke(closure, given, expected);
+        };
+        let (ty, receiver) = (base.ty.clone(), self.read(base));
+        let receiver = self.temporary(receiver);
+        let selector = Expr::Literal(Literal::Selector(self.selector(&method, Role::Body)));
+        let responds = receiver.clone().send("respondsToSelector:", [selector]);
+        let base = Operand::value(conditional(responds, receiver, Expr::NIL), ty).bound();
+        self.call_among(
+            Candidates { base: Some(base), members: vec![method] },
+            name,
+            given,
+            expected,
+        )
     }
 
     pub(super) fn call_among(
@@ -287,7 +320,8 @@ impl Lowering<'_> {
         if member.is_requirement || !is_certain && !owner.prelude && !owner.builtin {
             return true;
         }
-        owner.is_own() && owner.kind == NominalKind::Class
+        let is_direct = self.is_unlisted(member) && !self.symbols.overridden.contains(&member.name);
+        owner.is_own() && owner.kind == NominalKind::Class && !is_direct
     }
 
     /// Runs a method or an accessor. A setter's new value is the last of `values`.

@@ -213,11 +213,16 @@ impl Lowering<'_> {
         self.program.add_function(function)
     }
 
+    /// Whether a variable is left out of its class's properties, so that nothing makes up threads
+    /// for it: a wrapper's `_name` and `$name`, and what only an actor reaches.
+    pub(super) fn is_unlisted(&self, member: &Member) -> bool {
+        let is_isolated = self.symbols[member.owner].isolated && !member.is_static;
+        member.variable().is_some() && (is_isolated || member.has("synthesized"))
+    }
+
     fn add_property(&mut self, class: ClassId, member: &Rc<Member>, storage: Option<Storage>) {
         let Some(variable) = member.variable() else { return };
-        let is_isolated = self.symbols[member.owner].isolated && !member.is_static;
-        // `$name` stands for a wrapper's projection, which the wrapper may not have.
-        if is_isolated || member.has("override") || member.name.starts_with('$') {
+        if self.is_unlisted(member) || member.has("override") {
             return;
         }
         // Its values have the wrapped type, though an optional or a protocol is stored as any word.

@@ -5,7 +5,7 @@ use locktwo_harness::program::{BinaryOp, Expr, Literal, Name, StmtKind};
 use super::Lowering;
 use super::arguments::Given;
 use super::frame::{conditional, is_present};
-use super::places::{Access, Operand};
+use super::places::Operand;
 use super::types::Ty;
 use crate::ErrorKind;
 use crate::swift::ast::{self, Cast, ExprKind};
@@ -88,10 +88,7 @@ impl Lowering<'_> {
                 self.subscript(base, arguments)
             }
             ExprKind::Unwrap(inner) => self.operand(inner, &expected.optional()).unwrapped(),
-            ExprKind::Bind(inner) => {
-                let inner = self.operand(inner, &Ty::Unknown);
-                Operand { ty: inner.ty.wrapped().clone(), access: Access::Bind(Box::new(inner)) }
-            }
+            ExprKind::Bind(inner) => self.operand(inner, &Ty::Unknown).bound(),
             ExprKind::Chain(inner) => {
                 let (value, ty) = self.expr(inner, &expected.optional());
                 Operand::value(value, ty.optional())

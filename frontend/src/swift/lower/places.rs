@@ -44,6 +44,10 @@ impl Operand {
         Self { access: Access::Value(expr), ty }
     }
 
+    pub(super) fn bound(self) -> Self {
+        Self { ty: self.ty.wrapped().clone(), access: Access::Bind(Box::new(self)) }
+    }
+
     pub(super) fn unwrapped(self) -> Self {
         Self { ty: self.ty.wrapped().clone(), access: Access::Unwrap(Box::new(self)) }
     }

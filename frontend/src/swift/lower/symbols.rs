@@ -265,7 +265,9 @@ impl Symbols {
 
     /// The members called `name` that `ty` declares or inherits, nearest first.
     pub(super) fn members(&self, ty: TypeId, name: &str) -> impl Iterator<Item = &Rc<Member>> {
-        self[ty].lineage.iter().filter_map(move |&ty| self[ty].members_by_name.get(name)).flatten()
+        let all = self[ty].lineage.iter().filter_map(move |&ty| self[ty].members_by_name.get(name));
+        // A type that conforms has a member of its own for each requirement.
+        all.flatten().filter(move |it| !it.is_requirement || self[ty].kind == NominalKind::Protocol)
     }
 
     /// The types and then the modules in which an unqualified name is sought.

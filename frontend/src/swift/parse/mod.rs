@@ -95,6 +95,8 @@ impl<'t> Parser<'t> {
     fn syntax_error(&self, node: Node) -> Refusal {
         let message = if node.is_missing() {
             format!("expected `{}`", node.kind())
+        } else if node.byte_range().is_empty() {
+            "something is missing here".into()
         } else {
             format!("unexpected `{}`", self.excerpt(node))
         };
@@ -121,7 +123,12 @@ fn first_error<'n>(root: Node<'n>, enter: impl Fn(Node) -> bool) -> Option<Node<
             return Some(node);
         }
         if node.has_error() && enter(node) {
-            pending.extend(children(node).into_iter().rev());
+            let parts = children(node);
+            // A token that is missing may be one that the tree hides.
+            if !parts.iter().any(Node::has_error) {
+                return Some(node);
+            }
+            pending.extend(parts.into_iter().rev());
         }
     }
     None

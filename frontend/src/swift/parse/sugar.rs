@@ -156,7 +156,7 @@ pub(super) fn wrap(mut variable: Variable, wrapper: Type, arguments: Arguments) 
     let through = |name: &str| Expr::name(storage.clone(), span).member(name);
     let hidden = |name: Name| {
         let words = variable.modifiers.is_static().then_some("static").into_iter();
-        let modifiers = Modifiers(words.chain(["private"]).map(Name::from).collect());
+        let modifiers = Modifiers(words.chain(["synthesized"]).map(Name::from).collect());
         Variable { name, modifiers, mutable: true, span, ..Variable::default() }
     };
     let stored = Variable {
