@@ -42,7 +42,7 @@ type Refusal = (Span, ErrorKind);
 /// their initial values, so nesting those would otherwise take exponential time.
 const FUEL_PER_BYTE: usize = 8;
 /// The same for the prelude as a whole.
-const PRELUDE_FUEL: usize = 100_000;
+const PRELUDE_FUEL: usize = 20_000;
 
 /// Work that waits until the entry point has given the globals their types.
 enum Job {
