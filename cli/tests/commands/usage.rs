@@ -1,0 +1,120 @@
+//! Bad input, help, colour, pipes and signals.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use crate::support::{BINARY, Run, command, examples, locktwo};
+
+#[test]
+fn bad_input_is_status_2_and_names_the_file_and_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = [
+        ("empty.m", "\n", "the file is empty"),
+        ("prose.m", "Dear all, the app crashes.", "syntax error"),
+        ("notes.txt", "int main(void) {}", "unknown extension"),
+        ("macro.h", "@interface A : NSObject\n@property (MINE) id a;\n@end", "^^^^"),
+        ("bare.m", "int twice(int n) { return 2 * n; }", "nothing to check"),
+        ("jump.m", "int main(void) {\n  again: goto again;\n}", "jump.m:2"),
+    ];
+    for (name, source, cause) in cases {
+        fs::write(folder.path().join(name), source).unwrap();
+        let run = locktwo(folder.path(), &["check", name, "--format", "json"]);
+        assert_eq!((run.status, &*run.stdout), (2, ""), "{run:#?}");
+        assert!(run.stderr.contains(name) && run.stderr.contains(cause), "{run:#?}");
+    }
+    let run = locktwo(folder.path(), &["check", "missing.m"]);
+    assert!(run.status == 2 && run.stderr.contains("missing.m: cannot be read"), "{run:#?}");
+}
+
+#[test]
+fn bad_usage_is_status_2() {
+    let cases: [&[&str]; 5] = [
+        &[],
+        &["check"],
+        &["check", "lock_order.m", "--seconds=-1"],
+        &["check", "lock_order.m", "--format", "xml"],
+        &["audit", "--out", "lock_order.m/out"],
+    ];
+    for arguments in cases {
+        let run = locktwo(&examples(), arguments);
+        assert_eq!((run.status, &*run.stdout), (2, ""), "{run:#?}");
+    }
+}
+
+#[test]
+fn a_search_with_no_time_is_inconclusive() {
+    for name in ["atomic_get_set.m", "Declarations.h"] {
+        let run = locktwo(&examples(), &["check", name, "--seconds", "0"]);
+        assert!(run.status == 3 && run.says("the time ran out"), "{run:#?}");
+    }
+}
+
+#[test]
+fn every_help_has_examples() {
+    for subcommand in [&[][..], &["check"], &["audit"], &["triage"], &["bench"], &["completions"]] {
+        let run = locktwo(&examples(), &[subcommand, &["--help"]].concat());
+        assert!(run.status == 0 && run.says("Example"), "{run:#?}");
+    }
+}
+
+#[test]
+fn the_version_is_the_package_s() {
+    let run = locktwo(&examples(), &["--version"]);
+    assert_eq!(run.stdout, format!("locktwo {}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn completions_know_the_flags_and_the_faults() {
+    for shell in ["bash", "zsh", "fish"] {
+        let run = locktwo(&examples(), &["completions", shell]);
+        assert!(run.says("no-arc") && run.says("leaked-copy"), "{shell}");
+    }
+}
+
+#[test]
+fn colour_is_for_terminals_and_no_color_forbids_it() {
+    let is_coloured = |variables: &[&str]| {
+        let mut check = command(BINARY, &examples());
+        check.args(["check", "lock_order.m"]).envs(variables.iter().map(|name| (name, "1")));
+        check.output().unwrap().stdout.contains(&0x1b)
+    };
+    assert!(!is_coloured(&[]));
+    assert!(is_coloured(&["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_program_s_text_cannot_drive_the_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "int main(void) {\n  NSLog(@\"\x07\"); assert(0); // \x07\n}";
+    fs::write(folder.path().join("bell.m"), source).unwrap();
+    let run = locktwo(folder.path(), &["check", "bell.m"]);
+    assert!(run.says("\\u{7}") && !run.stdout.contains('\x07'), "{run:#?}");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_keeps_the_status() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut check = command(BINARY, &examples());
+    let run = Run::from(check.args(["check", "lock_order.m"]).stdout(writer).output().unwrap());
+    assert_eq!((run.status, &*run.stderr), (1, ""));
+}
+
+fn interrupt(process: u32) {
+    assert!(Command::new("kill").args(["-INT", &process.to_string()]).status().unwrap().success());
+}
+
+#[test]
+fn ctrl_c_reports_what_an_audit_covered() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut audit = command(BINARY, folder.path());
+    let audit = audit.args(["audit", "--seconds", "300"]).stdout(Stdio::piped()).spawn().unwrap();
+    // It makes the folder once it is listening.
+    while !folder.path().join("locktwo-out").exists() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    interrupt(audit.id());
+    let run = Run::from(audit.wait_with_output().unwrap());
+    assert!(run.status == 3 && run.says("interrupted") && run.says("objc_getProperty"), "{run:#?}");
+}
