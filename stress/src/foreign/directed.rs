@@ -129,6 +129,7 @@ impl Suite<'_> {
             self.copies_are_atomic(),
             self.two_locks_never_cross(),
             sizes().flat_map(|size| self.of_size(size)).collect(),
+            self.both_slots_are_locked(),
             self.no_instruction_is_a_window(),
             hammered.flat_map(|size| self.hammers(size)).collect(),
             self.waiters_never_give_up(),
@@ -269,21 +270,37 @@ impl Suite<'_> {
                     );
                 }
             }
-            for (stripes, [destination, source]) in
-                iproduct!([[0, 1], [1, 0], [0, 0]], [[0, 1], [1, 0], [0, 0]])
-            {
-                let copy = Op::Copy { destination, source };
-                for other in [pair.set(source), pair.get(destination), pair.set(destination)] {
-                    for [victim, other] in [[copy, other], [other, copy]] {
-                        add(
-                            pair.plan(&stripes.map(Some), SPANNING_SIZE, &[&[victim], &[other]]),
-                            None,
-                        );
-                    }
+        }
+        tests
+    }
+
+    /// A copy from slot to slot, paused half way or waiting, against each use of either slot.
+    fn both_slots_are_locked(&self) -> Vec<Test> {
+        let mut tests = Vec::new();
+        let (stripes, directions) = ([[0, 1], [1, 0], [0, 0]], [[0, 1], [1, 0], [0, 0]]);
+        for (pair, stripes, [destination, source]) in
+            iproduct!(self.two_lock_pairs(), stripes, directions)
+        {
+            let copy = Op::Copy { destination, source };
+            for other in [pair.set(source), pair.get(destination), pair.set(destination)] {
+                for [victim, other] in [[copy, other], [other, copy]] {
+                    let plan = pair.plan(&stripes.map(Some), SPANNING_SIZE, &[&[victim], &[other]]);
+                    tests.extend(self.test(
+                        plan,
+                        Placement::default(),
+                        Some(pair),
+                        Sweep::Callbacks,
+                    ));
                 }
             }
         }
         tests
+    }
+
+    /// Each two-lock copy, as its own partner.
+    fn two_lock_pairs(&self) -> Vec<Pair> {
+        let copies = self.entries.iter().filter(|entry| entry.locks_two());
+        copies.map(|entry| Pair { writer: entry, reader: entry }).collect()
     }
 
     /// Two copies that need the same two locks: in opposite directions, and with the order of their
@@ -291,13 +308,11 @@ impl Suite<'_> {
     fn crossings(&self) -> Vec<(Plan, Pair)> {
         let copy = |destination, source| [Op::Copy { destination, source }];
         let mut plans = Vec::new();
-        for pair in self.of_both_families(Self::pairs) {
-            if pair.writer.locks_two() && pair.reader == pair.writer {
-                plans.push((pair.plan(&[Some(0), Some(1)], 24, &[&copy(0, 1), &copy(1, 0)]), pair));
-                let stripes = [Some(0), Some(1), Some(0)];
-                plans.push((pair.plan(&stripes, 24, &[&copy(1, 0), &copy(1, 2)]), pair));
-                plans.push((pair.plan(&stripes, 24, &[&copy(1, 0), &copy(2, 1)]), pair));
-            }
+        for pair in self.two_lock_pairs() {
+            plans.push((pair.plan(&[Some(0), Some(1)], 24, &[&copy(0, 1), &copy(1, 0)]), pair));
+            let stripes = [Some(0), Some(1), Some(0)];
+            plans.push((pair.plan(&stripes, 24, &[&copy(1, 0), &copy(1, 2)]), pair));
+            plans.push((pair.plan(&stripes, 24, &[&copy(1, 0), &copy(2, 1)]), pair));
         }
         plans
     }

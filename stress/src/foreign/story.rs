@@ -47,9 +47,9 @@ pub(super) fn tell(sighting: &Sighting, stripes: &Stripes) -> (Finding, Vec<(Str
     if !plan.threads.is_empty() && schedule.interleaves() && failure.knot.is_none() {
         culprits = plan.threads.iter().flatten().flat_map(|&op| case.calls(op)).collect();
     }
-    if !failure.ends_the_worker() {
-        finding.message =
-            format!("{}, with {}", finding.message.trim_end_matches('.'), culprits.list());
+    culprits.0.retain(|entry| !finding.message.split(' ').contains(&&*entry.to_string()));
+    if !failure.ends_the_worker() && !culprits.0.is_empty() {
+        finding.message += &format!(", with {}", culprits.list());
     }
     (finding, rows)
 }

@@ -87,8 +87,8 @@ impl Execution {
             if family(declared.holds) == Family::Object {
                 self.host.reset(layout.receivers[slot], layout.slots[slot], 0);
             } else {
-                self.bytes(layout.slots[slot]).wipe();
-                self.bytes(layout.slots[slot]).write(Tag::new(0, false));
+                self.bytes(slot).wipe();
+                self.bytes(slot).write(Tag::new(0, false));
             }
         }
     }
@@ -192,18 +192,18 @@ impl Execution {
         result
     }
 
-    fn bytes(&self, offset: usize) -> Bytes {
-        Bytes::new(offset, self.case.plan.struct_size as usize)
+    fn bytes(&self, slot: usize) -> Bytes {
+        Bytes::slot(self.case.layout.slots[slot], self.case.plan.struct_size as usize)
     }
 
     /// Copies a struct or a C++ object. A side that is no slot is the calling thread's buffer.
     fn copy(&self, thread: &Thread, entry: Entry, to: Region, from: Region, atomic: bool) {
-        let layout = &self.case.layout;
+        let Case { plan, layout, .. } = &*self.case;
         let me = Crew::member().expect("programs run on the crew");
-        let buffer = self.bytes(layout.buffers[me]);
+        let buffer = Bytes::buffer(layout.buffers[me], plan.struct_size as usize);
         let (written, read) = (self.slot_of(to.first), self.slot_of(from.first));
         let [destination, source] =
-            [written, read].map(|slot| slot.map_or(buffer, |slot| self.bytes(layout.slots[slot])));
+            [written, read].map(|slot| slot.map_or(buffer, |slot| self.bytes(slot)));
         let call = Call { atomic, ..Call::ATOMIC };
         let arguments = Arguments { call, ..Arguments::copy(destination, source) };
         let first = thread.cells(from).next().filter(|_| read.is_none());
@@ -294,13 +294,12 @@ impl Memory for Execution {
         let is_object = |slot: usize| family(self.case.plan.slots[slot].holds) == Family::Object;
         let as_last_byte = || self.slot_of(cell.index.checked_sub(2)?).filter(|&it| !is_object(it));
         let slot = self.slot_of(cell.index).or_else(as_last_byte)?;
-        let offset = self.case.layout.slots[slot];
         Some(if is_object(slot) {
-            self.id(self.host.stored(offset)).unwrap_or(Id::NIL).0
+            self.id(self.host.stored(self.case.layout.slots[slot])).unwrap_or(Id::NIL).0
         } else {
             let family = family(self.case.plan.slots[slot].holds);
             let subject = format_args!("slot {} is left with", Plan::slot_name(slot));
-            self.inspect(family, subject, self.bytes(offset)).map_or(0, Tag::number)
+            self.inspect(family, subject, self.bytes(slot)).map_or(0, Tag::number)
         })
     }
 }

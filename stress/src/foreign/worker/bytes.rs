@@ -9,8 +9,10 @@ use std::{ptr, slice};
 use crate::foreign::layout::{HOST, MAX_STRUCT_SIZE, arena_size};
 
 const PERIOD: usize = 251;
-/// Fills a buffer before a read, and lies on both sides of every struct. No value has it.
+/// Fills a buffer before a read, and lies on both sides of it. No value has it.
 const FILLER: u8 = 0xfe;
+/// Lies on both sides of a slot. It differs, or a copy that runs over would change nothing.
+const SLOT_FILLER: u8 = 0xfd;
 const MARGIN: usize = 32;
 
 static PATTERN: [u8; PERIOD + MAX_STRUCT_SIZE] = {
@@ -54,12 +56,17 @@ pub(super) enum Contents {
 pub(super) struct Bytes {
     offset: usize,
     size: usize,
+    filler: u8,
 }
 
 impl Bytes {
-    pub(super) fn new(offset: usize, size: usize) -> Self {
+    pub(super) fn buffer(offset: usize, size: usize) -> Self {
         assert!(MARGIN < offset && offset + size + MARGIN <= arena_size());
-        Self { offset, size }
+        Self { offset, size, filler: FILLER }
+    }
+
+    pub(super) fn slot(offset: usize, size: usize) -> Self {
+        Self { filler: SLOT_FILLER, ..Self::buffer(offset, size) }
     }
 
     pub(super) fn size(self) -> usize {
@@ -80,8 +87,8 @@ impl Bytes {
 
     /// Wipes the struct and its margins.
     pub(super) fn wipe(self) {
-        // SAFETY: `new` has checked that this lies in the arena, which holds only plain bytes.
-        unsafe { self.start().sub(MARGIN).write_bytes(FILLER, self.size + 2 * MARGIN) };
+        // SAFETY: `buffer` has checked that this lies in the arena, which holds only plain bytes.
+        unsafe { self.start().sub(MARGIN).write_bytes(self.filler, self.size + 2 * MARGIN) };
     }
 
     pub(super) fn write(self, tag: Tag) {
@@ -102,7 +109,7 @@ impl Bytes {
             [self.start().sub(MARGIN), self.start().add(self.size)]
                 .map(|margin| margin.cast::<[u8; MARGIN]>().read())
         };
-        margins == [[FILLER; MARGIN]; 2]
+        margins == [[self.filler; MARGIN]; 2]
     }
 }
 
