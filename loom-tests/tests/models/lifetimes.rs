@@ -9,19 +9,23 @@ use locktwo_runtime::heap::{Contents, Mutability, Strong, Weak};
 use crate::world::{ONE_STRIPE, OWN_STRIPES, WEAK, World, X, name, world};
 use crate::{assert_outcomes, assert_outcomes_of, within};
 
-/// Two threads each use an object and release it. Returns which of them deallocated it.
+type Token = Strong<Loom>;
+
+/// Two threads each do something with an object, and release it. Returns which deallocated it.
+fn last_release(w: &World, first: fn(&World, Token), second: fn(&World, Token)) -> String {
+    let thread = Arc::new(OnceLock::new());
+    let witness = Arc::clone(&thread);
+    let ours = w.special_token("A", |class| {
+        class.on_dealloc(move |_| witness.set(loom::thread::current().id()).unwrap())
+    });
+    let theirs = ours.clone();
+    join(|| first(w, ours), || second(w, theirs));
+    if thread.get() == Some(&loom::thread::current().id()) { "first" } else { "second" }.into()
+}
+
 pub(crate) fn use_against_last_release(loom: &Loom) -> String {
-    world(loom, OWN_STRIPES, |w| {
-        let thread = Arc::new(OnceLock::new());
-        let witness = Arc::clone(&thread);
-        let first = w.special_token("A", |class| {
-            class.on_dealloc(move |_| witness.set(loom::thread::current().id()).unwrap())
-        });
-        let second = first.clone();
-        let use_and_release = |object: Strong<_>| name(Some(&object));
-        join(|| use_and_release(first), || use_and_release(second));
-        if thread.get() == Some(&loom::thread::current().id()) { "first" } else { "second" }.into()
-    })
+    let read = |_: &World, object: Token| assert_eq!(name(Some(&object)), "A");
+    world(loom, OWN_STRIPES, |w| last_release(w, read, read))
 }
 
 #[test]
@@ -31,14 +35,10 @@ fn every_use_comes_before_the_last_release_frees() {
 
 #[test]
 fn an_owners_teardown_sees_the_other_threads_last_set() {
-    // The outcome is how many objects are left: only the world's own owner.
-    assert_outcomes(&["1"], |loom: &Loom| {
-        world(loom, OWN_STRIPES, |w| {
-            let first = w.token("A");
-            let second = first.clone();
-            join(|| drop(first), move || second.set(X, Some(&w.token("B")), Retain).unwrap());
-            w.heap.live_objects().to_string()
-        })
+    // If it did not, B would leak.
+    assert_outcomes(&["first", "second"], |loom: &Loom| {
+        let set = |w: &World, object: Token| object.set(X, Some(&w.token("B")), Retain).unwrap();
+        world(loom, OWN_STRIPES, |w| last_release(w, |_, object| drop(object), set))
     });
 }
 
@@ -109,19 +109,18 @@ fn the_old_objects_death_never_clears_a_newer_weak_store() {
     });
 }
 
-/// A weak slot is freed while its object dies. Returns how many objects are left.
+/// A weak slot is freed while its object dies. Returns how many objects there were just before.
 pub(crate) fn weak_slot_dies_with_its_object(loom: &Loom) -> String {
     world(loom, OWN_STRIPES, |w| {
         let (holder, object) = (w.token("A"), w.token("B"));
         holder.store_weak(WEAK, Some(&object)).unwrap();
-        join(|| drop(object), || drop(holder));
-        w.heap.live_objects().to_string()
+        join(|| drop(object), || (w.heap.live_objects(), drop(holder)).0).1.to_string()
     })
 }
 
 #[test]
 fn a_weak_slot_is_never_cleared_after_it_is_freed() {
-    assert_outcomes(&["1"], weak_slot_dies_with_its_object);
+    assert_outcomes(&["2", "3"], weak_slot_dies_with_its_object);
 }
 
 #[test]

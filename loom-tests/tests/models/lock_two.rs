@@ -40,10 +40,10 @@ fn a_ring_of_three_copies_finishes() {
 
 #[test]
 fn a_struct_may_be_copied_onto_itself() {
-    assert_outcomes(&["2"], |loom: &Loom| {
-        let (s, a, b) = (Structs::new(loom), at(0x10, 1), at(0x20, 2));
-        join(|| s.copy(&a, &a, Atomic), || s.copy(&a, &b, Atomic));
-        s.values(&[&a])
+    assert_outcomes(&["2 1", "2 2"], |loom: &Loom| {
+        let (s, a, b, got) = (Structs::new(loom), at(0x10, 1), at(0x20, 2), at(0x00, 0));
+        join(|| (s.copy(&a, &a, Atomic), s.copy(&got, &a, Atomic)), || s.copy(&a, &b, Atomic));
+        s.values(&[&a, &got])
     });
 }
 

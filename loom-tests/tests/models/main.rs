@@ -1,11 +1,13 @@
 //! The models. Each is a function from a platform to what its threads saw, and stands beside the
 //! whole set of outcomes that it must have, or the way in which it must fail.
 
+mod cross_check;
 mod driver;
 mod lifetimes;
 mod lock;
 mod lock_two;
 mod orderings;
+mod programs;
 mod races;
 mod setters;
 mod structs;
