@@ -11,6 +11,10 @@
 //! There is no static and no thread-local. No safe call causes undefined behaviour, however it
 //! races, and a callback that panics leaves no stripe locked.
 
+// Safe code could wrap a narrower reference count or lock version.
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("locktwo-runtime needs a 64-bit target");
+
 pub mod heap;
 pub mod swift;
 

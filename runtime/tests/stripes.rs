@@ -1,22 +1,84 @@
-//! Which locks the accessors take, and in which order.
+//! Which locks the accessors take and which messages they send, and in which order.
 
+use std::borrow::Borrow;
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 
-use locktwo_runtime::{Atomicity, DEFAULT_STRIPES, Platform, Runtime, stripe_index};
+use locktwo_runtime::{
+    Atomicity, DEFAULT_STRIPES, Id, Objects, Platform, Runtime, Transfer, stripe_index,
+};
 
-/// A platform whose locks are numbers, and which only writes down their use.
+const OWNER: Id = Id(9);
+
+/// A platform whose locks are numbers, and objects with one slot, which only write down their use.
 #[derive(Default)]
-struct Recorder(RefCell<Vec<String>>);
+struct Recorder {
+    log: RefCell<Vec<String>>,
+    slot: Cell<usize>,
+    /// The message that panics.
+    bomb: Cell<&'static str>,
+}
+
+impl Recorder {
+    fn note(&self, event: String) {
+        self.log.borrow_mut().push(event);
+    }
+
+    fn send(&self, message: &str, object: Id) -> Id {
+        self.note(format!("{message}({})", object.0));
+        assert_ne!(message, self.bomb.get());
+        object
+    }
+}
+
+impl Objects for Recorder {
+    type Platform = Self;
+
+    fn platform(&self) -> &Self {
+        self
+    }
+
+    fn slot(&self, _: Id, _: usize) -> impl Borrow<Cell<usize>> {
+        &self.slot
+    }
+
+    fn class(&self, object: Id) -> Id {
+        self.send("class", object)
+    }
+
+    fn set_class(&self, _: Id, class: Id) {
+        self.send("set_class", class);
+    }
+
+    fn retain(&self, object: Id) -> Id {
+        self.send("retain", object)
+    }
+
+    fn release(&self, object: Id) {
+        self.send("release", object);
+    }
+
+    fn autorelease(&self, object: Id) {
+        self.send("autorelease", object);
+    }
+
+    fn copy(&self, object: Id) -> Id {
+        self.send("copy", object)
+    }
+
+    fn mutable_copy(&self, object: Id) -> Id {
+        self.send("mutable_copy", object)
+    }
+}
 
 impl Platform for Recorder {
     type Word = Cell<usize>;
     type Lock = usize;
 
-    fn address(&self, word: &Cell<usize>) -> usize {
-        word.as_ptr().addr()
+    fn address(&self, _: &Cell<usize>) -> usize {
+        0x10
     }
 
     fn load(&self, word: &Cell<usize>, _: Ordering) -> usize {
@@ -36,11 +98,11 @@ impl Platform for Recorder {
     }
 
     fn lock(&self, lock: &usize) {
-        self.0.borrow_mut().push(format!("+{lock}"));
+        self.note(format!("+{lock}"));
     }
 
     fn unlock(&self, lock: &usize) {
-        self.0.borrow_mut().push(format!("-{lock}"));
+        self.note(format!("-{lock}"));
     }
 }
 
@@ -48,11 +110,61 @@ impl Platform for Recorder {
 fn record(calls: impl FnOnce(&Runtime<usize>, &Recorder)) -> String {
     let (mut numbers, recorder) = (0.., Recorder::default());
     calls(&Runtime::new(NonZeroUsize::new(4).unwrap(), || numbers.next().unwrap()), &recorder);
-    recorder.0.take().join(" ")
+    recorder.log.take().join(" ")
 }
 
 fn struct_copy(to: usize, from: usize, atomicity: Atomicity) -> String {
     record(|runtime, platform| runtime.copy_struct(platform, to, from, atomicity, || {}))
+}
+
+/// Sets a property that holds object 1.
+fn set(value: usize, atomicity: Atomicity, should_copy: i8) -> String {
+    record(|runtime, objects| {
+        objects.slot.set(1);
+        let transfer = Transfer::from_should_copy(should_copy);
+        runtime.set_property(objects, OWNER, 8, Id(value), atomicity, transfer);
+    })
+}
+
+#[test]
+fn a_setter_owns_before_the_stripe_and_releases_after_it() {
+    assert_eq!(set(2, Atomicity::Atomic, 0), "retain(2) +1 -1 release(1)");
+    assert_eq!(set(2, Atomicity::Atomic, -1), "copy(2) +1 -1 release(1)");
+    assert_eq!(set(2, Atomicity::Atomic, 2), "mutable_copy(2) +1 -1 release(1)");
+    assert_eq!(set(2, Atomicity::Nonatomic, 0), "retain(2) release(1)");
+}
+
+#[test]
+fn only_a_retaining_set_of_the_stored_value_does_nothing() {
+    assert_eq!(set(1, Atomicity::Atomic, 0), "");
+    assert_eq!(set(1, Atomicity::Nonatomic, 0), "");
+    assert_eq!(set(1, Atomicity::Atomic, 1), "copy(1) +1 -1 release(1)");
+}
+
+#[test]
+fn only_an_atomic_getter_retains_and_it_autoreleases_after_the_stripe() {
+    let get = |atomicity| record(|runtime, it| _ = runtime.get_property(it, OWNER, 8, atomicity));
+    assert_eq!(get(Atomicity::Atomic), "+1 retain(0) -1 autorelease(0)");
+    assert_eq!(get(Atomicity::Nonatomic), "");
+}
+
+#[test]
+fn offset_zero_is_the_class_and_takes_no_lock() {
+    let calls = record(|runtime, objects| {
+        runtime.get_property(objects, OWNER, 0, Atomicity::Atomic);
+        runtime.set_property_atomic_copy(objects, OWNER, Id(2), 0);
+    });
+    assert_eq!(calls, "class(9) set_class(2)");
+}
+
+#[test]
+fn a_retain_that_panics_leaves_no_stripe_locked() {
+    let calls = record(|runtime, objects| {
+        objects.bomb.set("retain");
+        let get = || runtime.get_property(objects, OWNER, 8, Atomicity::Atomic);
+        catch_unwind(AssertUnwindSafe(get)).unwrap_err();
+    });
+    assert_eq!(calls, "+1 retain(0) -1");
 }
 
 #[test]

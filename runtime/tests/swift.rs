@@ -47,6 +47,11 @@ fn an_optional_takes_a_tag_byte_only_when_no_bit_pattern_is_spare() {
 }
 
 #[test]
+fn a_number_of_any_size_is_aligned_to_a_power_of_two() {
+    assert_eq!([0, 4, 10].map(|bytes| Layout::number(bytes).stride()), [1, 4, 16]);
+}
+
+#[test]
 fn a_stored_property_may_start_in_the_padding_of_the_one_before() {
     let layout = Layout::EMPTY.with_stored(Layout::INT.optional()).with_stored(Layout::BOOL);
     assert_eq!((layout.size(), layout.stride()), (10, 16));

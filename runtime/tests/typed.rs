@@ -1,6 +1,7 @@
 //! The typed properties, on real threads.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Barrier};
 use std::thread;
 
@@ -56,6 +57,27 @@ fn new_properties_take_the_stripes_in_turn() {
     let all = [(); 7].map(|()| ObjectProperty::<()>::new(&properties, None));
     let shared = all.each_ref().map(|property| property.shares_stripe_with(&all[0]));
     assert_eq!(shared, [true, false, false, true, false, false, true]);
+}
+
+#[test]
+fn a_panic_in_clone_or_drop_leaves_the_property_usable() {
+    struct Bomb;
+    impl Clone for Bomb {
+        fn clone(&self) -> Self {
+            panic!("in clone")
+        }
+    }
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("in drop")
+        }
+    }
+    let properties = Properties::default();
+    let property = ObjectProperty::new(&properties, Some(Arc::new(Bomb)));
+    catch_unwind(AssertUnwindSafe(|| property.set_copy(&property.get().unwrap()))).unwrap_err();
+    assert!(property.get().is_some());
+    catch_unwind(AssertUnwindSafe(|| property.set(None))).unwrap_err();
+    assert!(property.get().is_none());
 }
 
 #[test]

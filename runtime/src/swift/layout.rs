@@ -28,7 +28,7 @@ impl Layout {
 
     /// An integer or a floating-point number of `bytes` bytes.
     pub const fn number(bytes: usize) -> Self {
-        Self { size: bytes, alignment: bytes, spare_patterns: 0 }
+        Self { size: bytes, alignment: bytes.next_power_of_two(), spare_patterns: 0 }
     }
 
     /// An enum with `count` cases and no payload, if one byte holds it.
