@@ -79,6 +79,7 @@ fn cross_check(config: &Config, whole: usize) {
     let plans = (0..).map(|seed| (seed, Plan::from_seed(seed, config)));
     for (seed, plan) in plans.filter(|(_, plan)| plan.threads.iter().all(|ops| !ops.is_empty())) {
         let ((loom, reach), search) = (by_loom(&plan), by_search(&plan));
+        println!("seed {seed}: {reach:?}, {} executions to {}", loom.executions, search.executions);
         if let Err(what) = compare(&plan, &loom, reach, &search) {
             panic!("seed {seed}: {what:?}\n{plan:?}\n{reach:?} {loom:?}\n{search:?}");
         }

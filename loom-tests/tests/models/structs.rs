@@ -149,6 +149,18 @@ fn an_optimistic_read_never_tears_during_a_set_and_a_copy_within_4_preemptions()
 }
 
 #[test]
+#[cfg_attr(not(loom), ignore = "slow: build with --cfg loom")]
+fn optimistic_reads_of_two_structs_may_both_miss_a_set_within_3_preemptions() {
+    // Each thread sets one struct and gets the other. A getter that locked could not give "1 1".
+    assert_outcomes_of(within(3), &["1 1", "1 2", "2 1", "2 2"], |loom| {
+        let (s, a, b) = (Structs::new(loom), at(0x10, 1), at(0x20, 1));
+        let set_then_get = |ours, theirs| (s.set(ours, 2), s.get(theirs)).1;
+        let (first, second) = join(|| set_then_get(&a, &b), || set_then_get(&b, &a));
+        format!("{first} {second}")
+    });
+}
+
+#[test]
 fn a_two_lock_copy_never_reads_half_a_set() {
     assert_outcomes(&["2", "3"], |loom| {
         let (s, a, b) = (Structs::new(loom), at(0x10, 1), at(0x20, 2));
