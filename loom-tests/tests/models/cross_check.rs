@@ -96,12 +96,6 @@ fn cross_check(config: &Config, whole: usize) {
     assert!(tally.with_several_outputs > 0, "the order of the threads never showed");
 }
 
-fn one_step_each(threads: usize, config: Config) -> Config {
-    let mut config = config.tiny();
-    (config.threads, config.steps) = (threads..=threads, 1);
-    config
-}
-
 #[test]
 #[cfg_attr(not(loom), ignore = "slow: build with --cfg loom")]
 fn disciplined_programs_agree_whole_or_within_3_preemptions() {
@@ -115,14 +109,10 @@ fn wild_programs_agree_whole_or_within_3_preemptions() {
 }
 
 #[test]
-#[cfg_attr(not(loom), ignore = "slow: build with --cfg loom")]
-fn programs_of_three_threads_agree_whole_or_within_3_preemptions() {
-    cross_check(&one_step_each(3, Config::wild()), 12);
-}
-
-#[test]
 fn programs_of_one_step_a_thread_agree_whole_or_within_3_preemptions() {
-    cross_check(&one_step_each(2, Config::wild()), 16);
+    let mut config = Config::wild().tiny();
+    config.steps = 1;
+    cross_check(&config, 16);
 }
 
 #[test]
