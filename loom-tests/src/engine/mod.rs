@@ -55,6 +55,7 @@ impl Explorer {
     ///
     /// # Errors
     /// [`Failure::Capped`] at a cap or a fourth thread, or if the interpreter cuts anything short.
+    /// A data race is an error only if it is a write to an object that was published with no order.
     pub fn survey(self, subject: Subject) -> Result<Survey, Failure> {
         let races = Arc::new(AtomicBool::new(false));
         let witness = Arc::clone(&races);

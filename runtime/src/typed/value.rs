@@ -61,6 +61,9 @@ impl<'a, T: NoUninit> StructProperty<'a, T> {
     }
 
     /// The current value, never a mix of two.
+    ///
+    /// It orders memory as an acquire load does. Two threads that each set one property and then
+    /// get the other may both see the old value.
     #[inline]
     pub fn get(&self) -> T {
         // Not a `T` yet: a read that is then tried again may leave torn bytes here.
