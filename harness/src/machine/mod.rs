@@ -62,9 +62,6 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// The lines printed.
     pub output: Vec<String>,
-    /// Whether it was given up at a loop that waits for what has since happened. Another
-    /// interleaving goes on from there, so its output is only the start of one.
-    pub is_abandoned: bool,
     /// Whether a thread was stopped in a waiting loop that it would have left. Another interleaving
     /// shows what follows, and this one's output is incomplete.
     pub is_partial: bool,

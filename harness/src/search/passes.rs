@@ -191,11 +191,7 @@ impl<'a> Search<'a> {
         }
         let limit = outcome.gaps.iter().find(|gap| matches!(gap, Gap::Limit(_))).cloned();
         // What an execution prints when it is cut short is not an output of the program.
-        if limit.is_none()
-            && !outcome.is_partial
-            && !outcome.is_abandoned
-            && !outcome.gaps.iter().any(is_clamp)
-        {
+        if limit.is_none() && !outcome.is_partial && !outcome.gaps.iter().any(is_clamp) {
             self.keep_output(outcome.output);
         }
         self.report.gaps.extend(outcome.gaps);

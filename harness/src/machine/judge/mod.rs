@@ -33,9 +33,6 @@ pub(super) fn judge(subject: &Subject, mut state: State, peek: &dyn Fn(Cell) -> 
     }
     findings.into_iter().for_each(|finding| state.add_finding(finding));
     state.outcome.findings.sort_by_key(Finding::key);
-    state.outcome.is_abandoned =
-        state.threads.iter().any(|thread| matches!(thread.status, Status::Spinning(..)))
-            && state.outcome.findings.iter().all(|finding| finding.kind != Kind::Deadlock);
     state.outcome
 }
 
