@@ -1,4 +1,6 @@
 //! Work on real threads: soak runs, contention benchmarks and loaded runtimes.
+//!
+//! This crate is a part of the `locktwo` command, whose flags and JSON are the interface to rely on.
 
 pub mod bench;
 pub mod foreign;
