@@ -144,7 +144,10 @@ impl Lowering<'_> {
             if self.standard_name(instance) == Some("MemoryLayout") {
                 return self.memory_layout_of_value(name, given);
             }
-            if name.starts_with(char::is_uppercase) {
+            let is_function = self.symbols.named(name).iter().any(|it| it.variable().is_none());
+            if let Some(nested) = self.type_member(instance, name) {
+                return self.invoke(nested, given, expected);
+            } else if name.starts_with(char::is_uppercase) && !is_function {
                 let nested = self.member(base, name, &Ty::Unknown);
                 return self.invoke(nested, given, expected);
             }

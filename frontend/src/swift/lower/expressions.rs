@@ -7,8 +7,11 @@ use super::arguments::Given;
 use super::frame::{conditional, is_present};
 use super::places::Operand;
 use super::types::Ty;
-use crate::ErrorKind;
 use crate::swift::ast::{self, Cast, ExprKind};
+use crate::{ErrorKind, MAX_NESTING};
+
+/// Deeper than source within the limit goes, with the inferences and closures that lowering adds.
+const MAX_DEPTH: usize = 4 * MAX_NESTING;
 
 pub(super) fn primitive(name: &'static str, arguments: impl Into<Vec<Expr>>) -> Expr {
     Expr::CallExternal(Name::new_static(name), arguments.into())
@@ -44,7 +47,7 @@ impl Lowering<'_> {
 
     /// Lowers part of an expression, whose steps join those of the whole.
     pub(super) fn operand(&mut self, expr: &ast::Expr, expected: &Ty) -> Operand {
-        let Some(fuel) = self.fuel.checked_sub(1) else {
+        let Some(fuel) = self.fuel.checked_sub(1).filter(|_| self.depth < MAX_DEPTH) else {
             self.refuse(self.frame.span, ErrorKind::TooDeep);
             return Operand::value(Expr::NIL, Ty::Unknown);
         };

@@ -200,7 +200,7 @@ impl Lowering<'_> {
     }
 
     /// A nested type, or what the compiler works out about a type.
-    fn type_member(&mut self, ty: &Ty, name: &Name) -> Option<Operand> {
+    pub(super) fn type_member(&mut self, ty: &Ty, name: &Name) -> Option<Operand> {
         match ty {
             Ty::Nominal(_, arguments) if self.standard_name(ty) == Some("MemoryLayout") => {
                 Some(self.memory_layout(arguments.first()?, name))
@@ -326,10 +326,7 @@ impl Lowering<'_> {
             let ty = base.ty.clone();
             let mut values = vec![self.read(base)];
             values.extend(self.untyped_arguments(given));
-            let Access::Value(call) = self.unmodelled(&ty, "subscript", values).access else {
-                return self.refused("this subscript");
-            };
-            return Operand { access: Access::Storage(self.spill(call)), ty: Ty::ASSUMED };
+            return self.unmodelled(&ty, "subscript", values);
         };
         let (values, ty) = self.apply_signature(Some(&base), &member, given, &Ty::Unknown);
         Operand { access: Access::Accessor(Some(Box::new(base)), member, values), ty }

@@ -74,6 +74,11 @@ impl Lowering<'_> {
 
     pub(super) fn write(&mut self, operand: Operand, value: Expr) -> Expr {
         match operand.access {
+            // To set a member that is not modelled is an assumption, as to get it is.
+            Access::Value(Expr::CallExternal(name, mut arguments)) if operand.ty == Ty::ASSUMED => {
+                arguments.push(value);
+                Expr::CallExternal(name, arguments)
+            }
             Access::Value(_) | Access::Super(_) => self.unsupported("an assignment to a constant"),
             Access::Storage(place) => place.assign(value),
             Access::Named(base, name) => self.open_base(*base).member(name).assign(value),

@@ -125,7 +125,7 @@ fn blank_inactive_lines(text: &str, defines: &[String], masked: &mut [u8]) {
     }
 }
 
-/// Evaluates a compilation condition as a current compiler does for macOS on arm64.
+/// Evaluates a compilation condition as a current compiler does for iOS on arm64, or for macOS.
 fn holds(condition: &str, defines: &[String], depth: usize) -> bool {
     let condition = condition.trim();
     if depth > crate::MAX_NESTING {
@@ -147,16 +147,18 @@ fn holds(condition: &str, defines: &[String], depth: usize) -> bool {
     if let Some(negated) = condition.strip_prefix('!') {
         return !holds(negated);
     }
+    let is_defined = |name| defines.iter().any(|define| define.split('=').next() == Some(name));
+    let is_mac = is_defined("TARGET_OS_OSX");
     match condition.strip_suffix(')').and_then(|call| call.split_once('(')) {
         Some(("", inner)) => holds(inner),
-        Some(("os", name)) => matches!(name, "macOS" | "OSX"),
+        Some(("os", name)) if is_mac => matches!(name, "macOS" | "OSX"),
+        Some(("os", name)) => name == "iOS",
         Some(("arch", name)) => name == "arm64",
         Some(("swift" | "compiler", version)) => version.starts_with('>'),
-        Some(("canImport", module)) => !matches!(module, "UIKit" | "WatchKit" | "Glibc" | "WinSDK"),
+        Some(("canImport", "UIKit")) => !is_mac,
+        Some(("canImport", "AppKit" | "Cocoa")) => is_mac,
+        Some(("canImport", module)) => !matches!(module, "WatchKit" | "Glibc" | "WinSDK"),
         Some(_) => false,
-        None => {
-            let names = |define: &String| define.split('=').next() == Some(condition);
-            condition == "true" || defines.iter().any(names)
-        }
+        None => condition == "true" || is_defined(condition),
     }
 }

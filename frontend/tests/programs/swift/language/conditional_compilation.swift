@@ -1,7 +1,7 @@
 // expect: safe
 // flags: -DTRACE
 // prints: traced
-#if TRACE && !os(Linux)
+#if TRACE && os(iOS) && !canImport(AppKit)
 print("traced")
 #else
 print("silent")

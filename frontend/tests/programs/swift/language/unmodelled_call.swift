@@ -6,3 +6,6 @@ final class Reporter {
     func report() { UserDefaults.standard.set(started.timeIntervalSince1970, forKey: "started") }
 }
 Reporter().report()
+let cache = NSCache<NSString, Reporter>()
+cache.countLimit = 10
+Thread.current.threadDictionary["cache"] = cache
