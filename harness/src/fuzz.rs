@@ -50,10 +50,11 @@ fn run(
     config: &Config,
     accessors: Arc<dyn Accessors>,
 ) -> Result<(Plan, Subject, Execution), Violation> {
-    let mut bytes = Unstructured::new(bytes);
-    let plan = Plan::generate(&mut bytes, config);
+    let mut rest = Unstructured::new(bytes);
+    let plan = Plan::generate(&mut rest, config);
+    let schedule = [rest.take_rest(), &short_bursts(bytes)].concat();
     let subject = Subject::new(plan.lower(), accessors);
-    let execution = execute(&subject, &mut Bytes::new(bytes.take_rest()), Options::default());
+    let execution = execute(&subject, &mut Bytes::new(&schedule), Options::default());
     let Outcome { findings, gaps, unsupported, .. } = &execution.outcome;
 
     let unexplained = findings.iter().filter(|finding| !plan.explains(finding.kind));
@@ -66,4 +67,13 @@ fn run(
         Some(reason) => Err(Violation::Harness(Box::new(plan), reason)),
         None => Ok((plan, subject, execution)),
     }
+}
+
+/// Goes on from where the input's own schedule ends. Most inputs have little or none, and their
+/// threads would otherwise run one after the other.
+fn short_bursts(input: &[u8]) -> [u8; 48] {
+    let seed = input.iter().fold(0, |seed: u64, &byte| seed.wrapping_mul(257) ^ u64::from(byte));
+    let mut bursts = [0; 48];
+    fastrand::Rng::with_seed(seed).fill(&mut bursts);
+    bursts.map(|burst| burst & 0x3f)
 }

@@ -169,8 +169,9 @@ impl Printer<'_> {
                     format!("{}.{name}({})", print(receiver), print(argument))
                 }
             },
-            Expr::CallExternal(name, arguments) => {
-                format!("{name}({})", arguments.iter().map(print).join(", "))
+            // The one function that a plan calls starts with a separator and a terminator.
+            Expr::CallExternal(_, arguments) => {
+                format!("print({})", arguments.iter().skip(2).map(print).join(", "))
             }
             other => unreachable!("no Swift plan lowers to {other:?}"),
         }

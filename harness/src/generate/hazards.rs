@@ -16,6 +16,8 @@ pub enum Hazard {
     StructRace,
     /// Threads race on a number.
     NumberRace,
+    /// Threads race on one of Swift's weak references.
+    WeakRace,
     /// Threads race on a lazy property.
     LazyRace,
     /// An object is used through a reference that does not keep it alive.
@@ -34,7 +36,7 @@ impl Hazard {
         match self {
             Self::ObjectRace => dead_object || matches!(kind, Kind::DataRace | Kind::Leak),
             Self::StructRace => matches!(kind, Kind::DataRace | Kind::TornRead),
-            Self::NumberRace => kind == Kind::DataRace,
+            Self::NumberRace | Self::WeakRace => kind == Kind::DataRace,
             Self::LazyRace => kind == Kind::DoubleInit || Self::ObjectRace.explains(kind),
             // An `assign` property does not order its object's making before its use.
             Self::Dangling => dead_object || kind == Kind::DataRace,
@@ -84,6 +86,7 @@ impl Uses {
             hazards |= match holds {
                 Holds::Struct | Holds::CppObject => Hazard::StructRace,
                 Holds::Number => Hazard::NumberRace,
+                Holds::Weak => Hazard::WeakRace,
                 Holds::Lazy => Hazard::LazyRace,
                 _ => Hazard::ObjectRace,
             };
@@ -126,7 +129,9 @@ impl Ledger {
         }
         for access in op.accesses() {
             let holds = plan.slots[access.slot].holds;
-            let unlocked = if plan.flags(access).atomic { 0 } else { threads };
+            // Swift makes no property atomic, not even a weak one.
+            let is_atomic = plan.dialect != Dialect::Swift && plan.flags(access).atomic;
+            let unlocked = if is_atomic { 0 } else { threads };
             let uses = &mut self.slots[access.slot];
             if access.writes || holds == Holds::Lazy {
                 uses.writers |= threads;

@@ -137,7 +137,8 @@ impl Lowering<'_> {
     fn print_seen(&mut self) -> Expr {
         let mut arguments = std::mem::take(&mut self.seen);
         if self.plan.dialect == Dialect::Swift {
-            return Expr::CallExternal("print".into(), arguments);
+            arguments.splice(..0, [Expr::text(" "), Expr::text("\n")]);
+            return Expr::CallExternal("swift_print".into(), arguments);
         }
         arguments.insert(0, Expr::text(vec!["%ld"; arguments.len()].join(" ") + "\n"));
         Expr::CallExternal("printf".into(), arguments)

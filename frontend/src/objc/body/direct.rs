@@ -7,7 +7,6 @@ use crate::objc::token::{Result, Token};
 
 /// A call of a function that the program does not define.
 pub(super) fn lower(name: &Token, arguments: Vec<Expr>) -> Result<Expr> {
-    let copy = |entry| copy(entry, &arguments);
     let specialised = |atomicity, transfer| specialised(atomicity, transfer, &arguments);
     let call = match &*name.text {
         "objc_getProperty" => get(&arguments),
@@ -25,19 +24,28 @@ pub(super) fn lower(name: &Token, arguments: Vec<Expr>) -> Result<Expr> {
         "objc_loadWeak" | "objc_loadWeakRetained" => {
             arguments.first().map(|it| Direct::LoadWeak { slot: pointee(it) })
         }
-        "objc_copyStruct" => copy(CopyEntry::CopyStruct),
-        "objc_getPropertyStruct" => copy(CopyEntry::GetStruct),
-        "objc_setPropertyStruct" => copy(CopyEntry::SetStruct),
-        "objc_copyPropertyStruct" => copy(CopyEntry::CopyStruct),
-        "objc_copyCppObjectAtomic" => copy(CopyEntry::CopyCppObject),
-        "objc_getCppObjectAtomic" => copy(CopyEntry::GetCppObject),
-        "objc_setCppObjectAtomic" => copy(CopyEntry::SetCppObject),
-        _ => return Ok(Expr::CallExternal(name.text.clone(), arguments)),
+        other => match copy_entry(other) {
+            Some(entry) => copy(entry, &arguments),
+            None => return Ok(Expr::CallExternal(name.text.clone(), arguments)),
+        },
     };
     call.map(|call| Expr::Direct(Box::new(call))).ok_or_else(|| {
         let how = "with an offset other than 0 or `ivar_getOffset(class_getInstanceVariable(…))`, \
                    or with flags that are not constants";
         name.fault(ErrorKind::Unsupported(format!("`{}` {how}", name.text)))
+    })
+}
+
+/// The struct or C++ object copy that `function` names.
+pub(super) fn copy_entry(function: &str) -> Option<CopyEntry> {
+    Some(match function {
+        "objc_copyStruct" | "objc_copyPropertyStruct" => CopyEntry::CopyStruct,
+        "objc_getPropertyStruct" => CopyEntry::GetStruct,
+        "objc_setPropertyStruct" => CopyEntry::SetStruct,
+        "objc_copyCppObjectAtomic" => CopyEntry::CopyCppObject,
+        "objc_getCppObjectAtomic" => CopyEntry::GetCppObject,
+        "objc_setCppObjectAtomic" => CopyEntry::SetCppObject,
+        _ => return None,
     })
 }
 

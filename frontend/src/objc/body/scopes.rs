@@ -71,6 +71,9 @@ impl Frame {
     }
 }
 
+/// The tokens of `objc_copyStruct(&host->_a,`.
+const COPY_PREFIX: usize = 7;
+
 /// The variables whose addresses `tokens` may take.
 pub(super) fn addressed(tokens: &[Token]) -> FxHashSet<Name> {
     let operand = |(at, _): (usize, &Token)| {
@@ -79,10 +82,16 @@ pub(super) fn addressed(tokens: &[Token]) -> FxHashSet<Name> {
         (!rest.next()?.is("->")).then(|| name.text.clone())
     };
     let is_prefix = |at: usize| at == 0 || !tokens[at - 1].is_word() || tokens[at - 1].is("return");
+    // A direct copy keeps no pointer, so its local stays on the stack, as a generated plan's does.
+    let is_copied = |at: usize| {
+        let before = tokens[..at].iter().rev().take(COPY_PREFIX);
+        let callee = before.skip_while(|token| !token.is_any(&["(", ")"])).nth(1);
+        callee.is_some_and(|callee| super::direct::copy_entry(&callee.text).is_some())
+    };
     tokens
         .iter()
         .enumerate()
-        .filter(|&(at, it)| it.is("&") && is_prefix(at))
+        .filter(|&(at, it)| it.is("&") && is_prefix(at) && !is_copied(at))
         .filter_map(operand)
         .collect()
 }
