@@ -1,0 +1,4 @@
+//! The fuzz targets without libFuzzer, and the reproducers that their crashes become.
+
+mod corpus;
+mod reproducers;

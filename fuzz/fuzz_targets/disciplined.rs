@@ -1,0 +1,10 @@
+//! Programs that are safe by construction: any finding is a crash.
+
+#![no_main]
+
+use locktwo_fuzz::{accessors, crash_on, hide_familiar_coverage};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    crash_on(locktwo_harness::fuzz::disciplined(bytes, accessors()));
+    hide_familiar_coverage();
+});
