@@ -69,7 +69,7 @@ fn compare((subject, program): (Subject, String)) -> Compared {
     if is_complete { Compared::All } else { Compared::Part }
 }
 
-/// Compares so many programs, and requires that the shares of them in percent get so far.
+/// Compares so many programs. At least `part` percent must be compared, and `all` percent in full.
 fn compare_many(
     programs: u64,
     [part, all]: [u64; 2],
@@ -80,7 +80,7 @@ fn compare_many(
     let results: Vec<_> = (0..programs).into_par_iter().map(make).map(compare).collect();
     let share = |of| 100 * results.iter().filter(|&&result| result == of).count() as u64 / programs;
     let shares = [100 - share(Compared::Nothing), share(Compared::All)];
-    println!("{programs} programs, {shares:?}");
+    println!("of {programs} programs, {}% were compared, and {}% in full", shares[0], shares[1]);
     assert!(shares[0] >= part && shares[1] >= all, "too few searches finished: {shares:?}");
 }
 
@@ -124,29 +124,29 @@ fn synchronising(seed: u64) -> (Subject, String) {
 
 #[test]
 fn disciplined_programs_agree() {
-    compare_many(500, [0, 0], |seed| generated(seed, &Config::disciplined().tiny(), BuiltIn));
+    compare_many(500, [90, 65], |seed| generated(seed, &Config::disciplined().tiny(), BuiltIn));
 }
 
 #[test]
 fn wild_programs_agree() {
-    compare_many(1000, [0, 0], |seed| generated(seed, &Config::wild().tiny(), BuiltIn));
+    compare_many(1000, [70, 45], |seed| generated(seed, &Config::wild().tiny(), BuiltIn));
 }
 
 #[test]
 fn programs_on_faulty_accessors_agree() {
     let faults: Vec<_> = Fault::all().collect();
     let fault = |seed| faults[seed as usize % faults.len()];
-    compare_many(500, [0, 0], |seed| generated(seed, &Config::disciplined().tiny(), fault(seed)));
+    compare_many(500, [85, 65], |seed| generated(seed, &Config::disciplined().tiny(), fault(seed)));
 }
 
 #[test]
 fn programs_of_three_threads_agree() {
     let mut config = Config::wild().tiny();
     config.threads = 3..=3;
-    compare_many(300, [0, 0], |seed| generated(seed, &config, BuiltIn));
+    compare_many(300, [35, 5], |seed| generated(seed, &config, BuiltIn));
 }
 
 #[test]
 fn programs_with_queues_semaphores_and_groups_agree() {
-    compare_many(300, [0, 0], synchronising);
+    compare_many(300, [90, 35], synchronising);
 }
