@@ -55,6 +55,8 @@ pub(super) struct Case<'a> {
     pub(super) outputs_truncated: bool,
     pub(super) executions: u64,
     pub(super) advice: Advice,
+    /// Why some fixes may not have been tried.
+    advice_gap: Option<Gap>,
 }
 
 /// A finding, and what brings it about.
@@ -72,8 +74,12 @@ impl<'a> Inquiry<'a> {
             None => Answer { cases: self.search()?, method: Method::Searched },
         };
         for case in answer.cases.iter_mut().filter(|case| !case.failures.is_empty()) {
-            if self.has_fault || self.spent().is_some() {
+            if self.has_fault {
                 break;
+            }
+            case.advice_gap = self.spent();
+            if case.advice_gap.is_some() {
+                continue;
             }
             let programs = match case.target {
                 Some(target) => target.races().iter().map(|&race| target.program(race)).collect(),
@@ -84,6 +90,7 @@ impl<'a> Inquiry<'a> {
             });
             let failures = failures.collect_vec();
             case.advice = fixes::advise(&programs, &self.accessors, &failures, &self.budget);
+            case.advice_gap = self.spent();
         }
         Ok(answer)
     }
@@ -266,7 +273,10 @@ impl Case<'_> {
         let is_hopeless = !trials.is_empty() && trials.iter().all(|it| !it.findings.is_empty());
         let hopeless =
             is_hopeless.then(|| format!("no small fix is safe ({} tried)", trials.len()));
-        self.advice.beyond_atomic.iter().map(ToString::to_string).chain(hopeless).collect()
+        let cut_short =
+            self.advice_gap.as_ref().map(|gap| format!("not every fix was tried: {gap}"));
+        let atomic = self.advice.beyond_atomic.iter().map(ToString::to_string);
+        atomic.chain(cut_short.or(hopeless)).collect()
     }
 
     /// Made-up threads blame the property that they race, whatever storage lies behind it.

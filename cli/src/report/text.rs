@@ -9,6 +9,9 @@ use textwrap::core::display_width;
 use super::{Story, WIDTH, columns};
 use crate::terminal::{BAD, BOLD, plain};
 
+/// A wider first cell gets a line of its own, so that one long name does not widen every row.
+const MAX_CELL: usize = 44;
+
 /// `1 execution`, `12,000 executions`.
 pub(crate) fn count(number: u64, noun: &str) -> String {
     let number_text = indicatif::HumanCount(number);
@@ -80,14 +83,18 @@ impl Page {
     pub(crate) fn table(&mut self, rows: &[Vec<(Style, String)>]) {
         let width = |column: usize| {
             let cells = rows.iter().filter_map(|row| row.split_last()?.1.get(column));
-            cells.map(|(_, text)| display_width(&plain(text))).max().unwrap_or(0)
+            let widths = cells.map(|(_, text)| display_width(&plain(text)));
+            widths.filter(|&width| width <= MAX_CELL || column > 0).max().unwrap_or(0)
         };
         let widths = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect_vec();
         for row in rows {
             let Some(((style, last), cells)) = row.split_last() else { continue };
             let mut start = String::from("  ");
             for ((style, text), width) in cells.iter().zip(&widths) {
-                let text = plain(text);
+                let mut text = plain(text);
+                if display_width(&text) > *width {
+                    self.item(std::mem::take(&mut text));
+                }
                 let padding = if *width == 0 { 0 } else { width + 2 - display_width(&text) };
                 start += &format!("{style}{text}{style:#}{:padding$}", "");
             }
@@ -149,8 +156,7 @@ impl Page {
             .subsequent_indent(rest)
             .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
-            .break_words(false);
+            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
         self.text += &textwrap::fill(text, options);
         self.text.push('\n');
     }

@@ -67,7 +67,18 @@ fn an_unmodelled_call_is_a_reason_and_never_a_pass() {
 }
 
 #[test]
-fn the_poison_is_shown_where_a_setter_leaves_it() {
-    let report = report(&examples(), &["nonatomic_set_set.m"]);
-    assert!(report.contains("the poison 0x400000000000bad0"), "{report}");
+fn the_poison_is_shown_where_it_is_used() {
+    insta::assert_snapshot!(report(&programs(), &["first_set.m"]));
+}
+
+#[test]
+fn long_names_stay_within_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    for length in [20, 30, 60, 120] {
+        let (class, name) = ("C".repeat(length), "p".repeat(length));
+        let source =
+            format!("@interface {class} : NSObject\n@property (nonatomic) id {name};\n@end");
+        fs::write(folder.path().join("long.h"), source).unwrap();
+        assert!(report(folder.path(), &["long.h"]).contains("use-after-release  atomic"));
+    }
 }

@@ -1,6 +1,6 @@
 // A Swift class with no entry point.
-// flagged: Account.user Account.balance Account.formatter Account.name Account.tags Account.current Account.onChange Account.position
-// clean: Account.id Account.token Account.settings Account.delegate Account.shared Account.visits
+// flagged: Account.user Account.balance Account.formatter Account.name Account.tags Account.current Account.onChange Account.position Account.delegate
+// clean: Account.id Account.token Account.settings Account.shared Account.visits
 import Foundation
 
 protocol AccountDelegate: AnyObject {
