@@ -26,8 +26,9 @@ use crate::threads::{self, Crew, Pace, Stuck};
 /// Executions of each program.
 const RUNS: u64 = 4;
 /// Executions of a smaller program, before it is taken not to fail.
-const SHRINKING_RUNS: u64 = 200;
-const SHRINKING_TIME: Duration = Duration::from_secs(2);
+const SHRINKING_RUNS: u64 = 40;
+/// Executions of them all.
+const SHRINKING_BUDGET: u64 = 10_000;
 /// The time of their own that threads get before they count as stuck.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -91,9 +92,9 @@ impl Soak {
         if finding.kind == Kind::Deadlock {
             return (plan, finding);
         }
-        let deadline = Instant::now() + SHRINKING_TIME;
+        let budget = self.executions + SHRINKING_BUDGET;
         let plan = shrink(plan, |plan| {
-            let again = (Instant::now() < deadline).then(|| self.repeat(plan, SHRINKING_RUNS));
+            let again = (self.executions < budget).then(|| self.repeat(plan, SHRINKING_RUNS));
             let again = again.flatten().filter(|again| again.kind == finding.kind);
             again.map(|again| finding = again).is_some()
         });

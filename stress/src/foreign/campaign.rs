@@ -30,6 +30,9 @@ const CALLBACKS: usize = 3;
 /// Schedules with pauses, and then without, for each generated program.
 const FORCED_RUNS: usize = 6;
 const FREE_RUNS: usize = 2;
+/// The most instructions of one call that a sweep pauses at. Only a debug build has more, and its
+/// windows are as much wider.
+const SWEPT_INSTRUCTIONS: usize = 256;
 /// Free runs of a directed soak.
 const SOAK_RUNS: usize = 20;
 /// The most times that a hammer is tried, in the hope of two processors at once.
@@ -236,7 +239,8 @@ impl Campaign<'_> {
                 }
                 let holder = second.filter(|_| *sweep == Sweep::InstructionsAgainstHolder);
                 let holds = holder.and_then(|call| pause(holder, points(call.entry, 1)[0]));
-                let pauses = traced.into_iter().map(|at| pause(victim, Point::Instruction(at)));
+                let chosen = self.rng.choose_multiple(traced.into_iter(), SWEPT_INSTRUCTIONS);
+                let pauses = chosen.into_iter().map(|at| pause(victim, Point::Instruction(at)));
                 pauses.map(|pause| Schedule::pausing(pause.into_iter().chain(holds))).collect()
             }
             Sweep::Hammer => vec![Schedule { hammers: true, ..Schedule::free() }; HAMMER_RUNS],

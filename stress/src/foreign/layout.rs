@@ -164,7 +164,7 @@ mod tests {
     use super::*;
 
     fn two_groups() -> Stripes {
-        let group = |first| (0..6).map(|it| Candidate(first + 48 * it)).collect();
+        let group = |first: usize| (0..6_usize).map(|it| Candidate(first + 48 * it)).collect();
         [Family::Object, Family::Struct, Family::Cpp]
             .map(|it| (it, vec![group(0), group(17)]))
             .into()

@@ -1,0 +1,8 @@
+//! `locktwo audit --runtime`, on real libraries. Most of these tests need gobjc, and so run only
+//! with `--include-ignored`.
+#![cfg(target_os = "linux")]
+
+mod correct;
+mod faulty;
+mod lab;
+mod process;
