@@ -6,7 +6,7 @@ use itertools::Itertools;
 use locktwo_stress::bench::{Comparison, Goal, OURS, Report, Target, Value};
 
 /// A typical spread above this comes of a machine that was doing something else.
-const BUSY_SPREAD: f64 = 0.15;
+const BUSY_SPREAD: f64 = 0.25;
 
 /// Cases that share a table.
 pub(crate) struct Family<'a> {

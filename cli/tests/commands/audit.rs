@@ -55,6 +55,20 @@ fn an_edited_reproducer_is_never_overwritten() {
 }
 
 #[test]
+fn the_page_has_the_interleaving_and_the_coverage_and_keeps_paths_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = audit(&folder, &["--fault", "leaked-copy", "--programs", "50", "--out", "<b>&"]);
+    assert!(run.says("full report: <b>&/audit.html"), "{run:#?}");
+    let page = fs::read_to_string(folder.path().join("<b>&/audit.html")).unwrap();
+    for part in
+        [">leak</span>", "<td class=\"failure\">", ">objc_getProperty</td>", "&lt;b&gt;&amp;"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("<b>"));
+}
+
+#[test]
 fn an_unknown_fault_lists_the_known_ones() {
     let run = audit(&tempfile::tempdir().unwrap(), &["--fault", "nope"]);
     assert_eq!(run.status, 2);

@@ -151,7 +151,7 @@ impl Report {
         comparisons(&self.cells)
     }
 
-    /// The median of the cells' spreads. It is a few percent on an idle machine.
+    /// The median of the cells' spreads. Other work on the machine raises it.
     pub fn typical_spread(&self) -> Option<f64> {
         (!self.cells.is_empty()).then(|| median(self.cells.iter().map(|cell| cell.spread)))
     }

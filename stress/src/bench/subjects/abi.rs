@@ -82,7 +82,8 @@ impl Accessors {
     }
 }
 
-/// Far enough from its neighbours that no known runtime's hash puts them on one lock.
+/// Shares no cache line with its neighbours, and differs from them above the low eight bits of its
+/// address, which libobjc2's hash ignores.
 #[repr(C, align(256))]
 struct Spaced<T>(UnsafeCell<T>);
 
