@@ -114,13 +114,15 @@ pub enum Gap {
     Clamped(Span, u32),
     /// A call that is not modelled was assumed to do no more than use its arguments.
     Assumed(Span, Name),
+    /// The model does not know a value that the program used.
+    Guessed(Span),
 }
 
 impl Gap {
     /// The line that it is about, if any.
     pub fn span(&self) -> Option<Span> {
         match self {
-            Self::Clamped(span, _) | Self::Assumed(span, _) => Some(*span),
+            Self::Clamped(span, _) | Self::Assumed(span, _) | Self::Guessed(span) => Some(*span),
             _ => None,
         }
     }
@@ -137,6 +139,7 @@ impl fmt::Display for Gap {
             Self::Clamped(_, iterations) => {
                 write!(f, "a loop was clamped to {iterations} iterations")
             }
+            Self::Guessed(_) => write!(f, "a value is not modelled, and was guessed"),
             Self::Assumed(_, call) => {
                 write!(f, "{call} is not modelled, and was assumed only to use its arguments")
             }

@@ -109,12 +109,7 @@ impl Thread<'_> {
     }
 
     /// Gives `layout` addresses and cells, and returns the index of the first.
-    pub(super) fn add_cells(
-        &self,
-        mut state: StateGuard,
-        owner: Id,
-        layout: &Layout,
-    ) -> Flow<u32> {
+    pub(super) fn add_cells(&self, mut state: StateGuard, owner: Id, layout: &Layout) -> Flow<u32> {
         let first = state.cells.len() as u32;
         let mut base = self.next_address.get();
         for extent in &layout.variables {

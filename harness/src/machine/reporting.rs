@@ -162,7 +162,7 @@ impl Thread<'_> {
 
     /// Notes that the program's values are no longer the ones that it would really have.
     pub(super) fn guess(&self) {
-        self.state().has_guessed = true;
+        self.state().guessed.get_or_insert(self.span.get());
     }
 
     /// Writes to the program's output. A line ends at each `\n`.

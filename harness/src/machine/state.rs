@@ -11,7 +11,7 @@ use super::words::{Interner, object_number};
 use crate::engine::{Cell, LockId, ThreadId};
 use crate::oracles::history::{Call, SlotId};
 use crate::oracles::races::{Clock, Location};
-use crate::program::Name;
+use crate::program::{Name, Span};
 use crate::{Finding, Gap};
 
 /// The [`Step::Write`](crate::engine::Step::Write) of every print.
@@ -37,7 +37,9 @@ pub(crate) struct State {
     pub(crate) outcome: Outcome,
     /// Findings that rest on the program's values, and so count only if none was guessed.
     pub(crate) tentative: Vec<Finding>,
-    pub(crate) has_guessed: bool,
+    /// Where a value was first guessed.
+    pub(crate) guessed: Option<Span>,
+    pub(crate) has_exited: bool,
     /// Whether the last printed line has yet to end.
     pub(crate) is_mid_line: bool,
 }
@@ -90,7 +92,8 @@ impl State {
             history: Vec::with_capacity(16),
             outcome: Outcome::default(),
             tentative: Vec::new(),
-            has_guessed: false,
+            guessed: None,
+            has_exited: false,
             is_mid_line: false,
         };
         state.add_main_thread();

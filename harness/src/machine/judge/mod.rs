@@ -11,7 +11,7 @@ use super::{Outcome, Subject};
 use crate::engine::Cell;
 use crate::oracles::history::{SlotId, Words};
 use crate::program::{Span, Type};
-use crate::{Finding, Kind};
+use crate::{Finding, Gap, Kind};
 
 pub(super) fn judge(subject: &Subject, mut state: State, peek: &dyn Fn(Cell) -> usize) -> Outcome {
     let is_complete =
@@ -24,12 +24,15 @@ pub(super) fn judge(subject: &Subject, mut state: State, peek: &dyn Fn(Cell) -> 
         statuses.any(|it| matches!(it, Status::Spinning(..)) && judge.stuck(it).is_none());
     if !is_complete {
         findings.extend(judge.deadlock());
-    } else if !state.has_guessed {
+    } else if state.guessed.is_none() {
         findings.extend(judge.leaks());
     }
     state.outcome.is_partial = is_partial;
-    if !state.has_guessed {
-        findings.append(&mut state.tentative);
+    match state.guessed {
+        None => findings.append(&mut state.tentative),
+        // Findings have been held back, so this must never look like a pass.
+        Some(span) if state.outcome.gaps.is_empty() => state.add_gap(Gap::Guessed(span)),
+        Some(_) => {}
     }
     findings.into_iter().for_each(|finding| state.add_finding(finding));
     state.outcome.findings.sort_by_key(Finding::key);

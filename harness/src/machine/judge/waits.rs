@@ -96,7 +96,8 @@ impl Judge<'_> {
                 };
                 let is_assumed =
                     self.state.outcome.gaps.iter().any(|gap| matches!(gap, Gap::Assumed(..)));
-                if self.state.has_guessed
+                if self.state.guessed.is_some()
+                    || self.state.has_exited
                     || is_assumed
                     || !self.state.threads.iter().zip(&stuck).all(is_settled)
                 {

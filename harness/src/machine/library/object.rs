@@ -62,11 +62,7 @@ pub(super) fn call(call: &Call) -> Answer {
         "abort" | "__builtin_trap" => {
             return Err(thread.crash_on_value(Kind::Trap, Blame::LastRead, "the program aborts"));
         }
-        "exit" => {
-            // The other threads would end here too, so nothing can be said of where they stop.
-            thread.guess();
-            return Err(thread.idle());
-        }
+        "exit" => return Err(thread.exit()),
         _ => return Ok(None),
     }))
 }

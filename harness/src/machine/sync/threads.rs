@@ -259,6 +259,16 @@ impl Thread<'_> {
         if self.is_holding(MAIN_QUEUE) && self.serve_main_queue().is_err() {
             return Halted;
         }
+        self.stop_for_good()
+    }
+
+    /// `exit`. The others go on, as they could have until then, but none can be said to be stuck.
+    pub(crate) fn exit(&self) -> Halted {
+        self.state().has_exited = true;
+        self.stop_for_good()
+    }
+
+    fn stop_for_good(&self) -> Halted {
         let (locals, temporaries) = (self.locals.borrow(), self.temporaries.borrow());
         self.go_idle(
             locals
