@@ -82,3 +82,14 @@ fn long_names_stay_within_the_page() {
         assert!(report(folder.path(), &["long.h"]).contains("use-after-release  atomic"));
     }
 }
+
+#[test]
+fn the_readme_quotes_the_real_report() {
+    let readme = fs::read_to_string(examples().join("../README.md")).unwrap();
+    let (_, rest) = readme.split_once("$ locktwo check examples/nonatomic_get_set.m\n").unwrap();
+    let (quoted, _) = rest.split_once("```").unwrap();
+    let report = report(&examples(), &["nonatomic_get_set.m"]);
+    for passage in quoted.split("...\n") {
+        assert!(report.contains(passage), "{passage}\nis not in\n{report}");
+    }
+}
