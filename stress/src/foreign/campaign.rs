@@ -354,7 +354,7 @@ impl Campaign<'_> {
             stripes: &self.stripes,
             known: &self.known,
             patience: self.patience,
-            deadline: (Instant::now() + self.time / 6).min(self.deadline + GRACE / 3),
+            deadline: (Instant::now() + self.time / 10).min(self.deadline + GRACE / 3),
         };
         let (sighting, confirmed) = match reducer.reduce(sighting)? {
             Reduction::Confirmed(sighting) => (sighting, true),
