@@ -1,6 +1,6 @@
 //! Times the exhaustive search, and loom beside it on the same program.
 //!
-//! `cargo run --release -p locktwo-loom-tests --example search_timing [LOOM_EXECUTIONS]`
+//! `cargo run --release -p locktwo-loom-tests --features timing --example search_timing [LOOM_EXECUTIONS]`
 
 use std::error::Error;
 use std::sync::Arc;
