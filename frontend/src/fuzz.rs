@@ -54,7 +54,7 @@ pub enum Target {
 #[derive(Clone, Debug)]
 pub enum Crash {
     /// A program has a finding that is not its own fault.
-    Program(Case),
+    Program(Box<Case>),
     /// Something with no schedule to show: a panic, or a disagreement with a model.
     Other {
         /// The kind of finding, if it is one.
@@ -79,7 +79,7 @@ impl Target {
 pub fn triage(target: Target, bytes: &[u8], fault: Option<Fault>) -> Option<Crash> {
     let accessors = fault.map_or(Arc::new(BuiltIn) as Arc<dyn Accessors>, |fault| Arc::new(fault));
     let program = |violation| match violation {
-        Violation::Unexplained(case) => Crash::Program(case.shrink(&accessors)),
+        Violation::Unexplained(case) => Crash::Program(Box::new(case.shrink(&accessors))),
         Violation::Harness(plan, message) => other(message, Some(print(&plan))),
     };
     let run = || match target {

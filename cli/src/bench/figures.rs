@@ -64,7 +64,7 @@ pub(crate) fn duration(nanoseconds: u64) -> String {
     };
     match nanoseconds {
         ..1_000 => format!("{nanoseconds}ns"),
-        ..999_500 => scaled(1e3, "µs"),
+        1_000..999_500 => scaled(1e3, "µs"),
         _ => scaled(1e6, "ms"),
     }
 }

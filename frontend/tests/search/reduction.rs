@@ -112,7 +112,7 @@ fn synchronising(seed: u64) -> (Subject, String) {
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut body = String::from("session.token = [Noisy new]; session.delegate = session.token;\n");
     let mut pick = |from: &[&'static str]| rng.choice(from).copied().unwrap();
-    for who in ["a", "b", "c"].into_iter().take(2 + usize::from(seed % 4 == 0)) {
+    for who in ["a", "b", "c"].into_iter().take(2 + usize::from(seed.is_multiple_of(4))) {
         let start = pick(&["dispatch_async(", "dispatch_group_async(group, "]);
         let queue = pick(&["global", "global", "serial", "wide"]);
         body += &format!("{start}{queue}, ^{{ {} }});\n", pick(&STATEMENTS).replace("WHO", who));

@@ -55,7 +55,16 @@ impl Case {
     /// Equal for two shrunk cases that most likely show one bug: the same kind of finding, with
     /// the same tables of locks in play.
     pub(super) fn signature(&self) -> (Kind, Vec<u8>) {
-        let tables = self.plan.used_slots().map(|slot| match slot.holds {
+        // Other slots may be there only to move an address onto the right stripe.
+        let blamed = self.failure.finding.property.as_ref().and_then(|name| {
+            let name = name.strip_prefix("Host.")?;
+            (0..self.plan.slots.len()).find(|&slot| Plan::slot_name(slot) == name)
+        });
+        let slots = match blamed {
+            Some(slot) => vec![self.plan.slots[slot].holds],
+            None => self.plan.used_slots().map(|slot| slot.holds).collect(),
+        };
+        let tables = slots.into_iter().map(|holds| match holds {
             Holds::Struct => 1,
             Holds::CppObject => 2,
             Holds::Weak => 3,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU16;
 
 use locktwo_harness::faults::Fault;
-use locktwo_harness::generate::{Config, Holds, Op, Plan, Route, Slot, Value};
+use locktwo_harness::generate::{Config, Hazard, Holds, Op, Plan, Route, Slot, Value};
 use locktwo_harness::search::{self, Budget, Report, Verdict};
 use locktwo_harness::{BuiltIn, Kind};
 use locktwo_loom_tests::{Explorer, Failure, Survey};
@@ -54,7 +54,10 @@ fn compare(plan: &Plan, loom: &Survey, reach: Reach, search: &Report) -> Result<
     let (is_whole, is_searched) = (reach == Reach::Whole, search.gaps.is_empty());
     let kinds: BTreeSet<_> = search.failures.iter().map(|failure| failure.finding.kind).collect();
     require(!is_whole || loom.kinds.is_superset(&kinds), Disagreement::Kinds)?;
-    require(!is_searched || loom.races == kinds.contains(&Kind::DataRace), Disagreement::Races)?;
+    // A race on a weak property breaks a rule of Swift's, and loom sees only its atomic word.
+    let is_visible = loom.races || !plan.hazards().contains(Hazard::WeakRace);
+    let races_agree = !is_visible || loom.races == kinds.contains(&Kind::DataRace);
+    require(!is_searched || races_agree, Disagreement::Races)?;
     if verdict == Verdict::Unsafe {
         return Ok(());
     }

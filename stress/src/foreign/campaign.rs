@@ -239,7 +239,7 @@ impl Campaign<'_> {
                 }
                 let holder = second.filter(|_| *sweep == Sweep::InstructionsAgainstHolder);
                 let holds = holder.and_then(|call| pause(holder, points(call.entry, 1)[0]));
-                let chosen = self.rng.choose_multiple(traced.into_iter(), SWEPT_INSTRUCTIONS);
+                let chosen = self.rng.choose_multiple(traced, SWEPT_INSTRUCTIONS);
                 let pauses = chosen.into_iter().map(|at| pause(victim, Point::Instruction(at)));
                 pauses.map(|pause| Schedule::pausing(pause.into_iter().chain(holds))).collect()
             }

@@ -218,7 +218,9 @@ impl Thread<'_> {
                 })
             })?;
             work.values().try_for_each(|value| self.release_value(value))
-        })?;
+        })
+        // Work that never returns, as when it calls `exit`, still holds what it was given.
+        .inspect_err(|_| self.add_roots(work.values()))?;
         group.map_or(Ok(()), |group| self.advance(group, Action::Signal))?;
         queue.map_or(Ok(()), |queue| self.leave_gate(queue))
     }
@@ -281,9 +283,14 @@ impl Thread<'_> {
 
     /// Marks the thread as idle for good, with `held` and its pool as roots.
     fn go_idle<'v>(&self, held: impl Iterator<Item = &'v Value>) {
+        self.add_roots(held);
         let state = &mut *self.state();
-        held.for_each(|value| value.references(self.program, &mut |id| state.roots.push(id)));
         state.roots.extend(self.pool.borrow().iter());
         state.threads[self.id].status = Status::Idle;
+    }
+
+    fn add_roots<'v>(&self, held: impl Iterator<Item = &'v Value>) {
+        let roots = &mut self.state().roots;
+        held.for_each(|value| value.references(self.program, &mut |id| roots.push(id)));
     }
 }

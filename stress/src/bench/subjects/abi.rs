@@ -208,7 +208,7 @@ impl<V: Stored + Copy> Subject for StructSlots<V> {
         // SAFETY: the getter fills `value`, which is plain words.
         unsafe {
             Self::call(self.get, value.as_mut_ptr(), self.slots[slot].0.get());
-            value.assume_init().is_whole()
+            value.assume_init().was_whole()
         }
     }
 

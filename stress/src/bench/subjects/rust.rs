@@ -53,7 +53,7 @@ impl<S: Slot> Subject for Slots<S> {
 
     #[inline(always)]
     fn get(&self, slot: usize) -> bool {
-        self.0[slot].get().is_whole()
+        self.0[slot].get().was_whole()
     }
 
     #[inline(always)]

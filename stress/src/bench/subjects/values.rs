@@ -11,7 +11,7 @@ pub(super) trait Stored: Clone + Send + Sync {
     fn duplicate(&self) -> Self;
 
     /// Uses up a value that a get returned, and says whether it was whole.
-    fn is_whole(self) -> bool;
+    fn was_whole(self) -> bool;
 
     /// Whether nothing else shares this value.
     fn is_unique(&self) -> bool;
@@ -46,7 +46,7 @@ impl Stored for Arc<Payload> {
     }
 
     #[inline]
-    fn is_whole(self) -> bool {
+    fn was_whole(self) -> bool {
         // Reading the body would fetch the contended count's line again, and measure that.
         true
     }
@@ -68,7 +68,7 @@ impl<const WORDS: usize> Stored for [u64; WORDS] {
     }
 
     #[inline]
-    fn is_whole(self) -> bool {
+    fn was_whole(self) -> bool {
         self.iter().fold(0, |difference, word| difference | (word ^ self[0])) == 0
     }
 
