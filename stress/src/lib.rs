@@ -6,6 +6,8 @@ pub mod bench;
 pub mod foreign;
 mod objc;
 pub mod soak;
+// Loaded runtimes are audited only on Linux, and they alone use some of this.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 mod threads;
 
 pub use objc::LoadError;

@@ -50,6 +50,8 @@ pub(super) fn audit(library: &Path, limits: &Settings, out: &Path) -> anyhow::Re
     let unconfirmed = (report.unconfirmed > 0).then(|| {
         format!("{} hung or crashed, and could not be confirmed", count(report.unconfirmed, "run"))
     });
+    let untested = (!report.untested.is_empty())
+        .then(|| format!("there was no time to test {}", report.untested.join(", ")));
     Ok(Summary {
         runtime: library.display().to_string(),
         programs: report.programs,
@@ -59,7 +61,7 @@ pub(super) fn audit(library: &Path, limits: &Settings, out: &Path) -> anyhow::Re
         facts: report.facts,
         findings,
         notes: (report.all_directed > 0).then_some(directed).into_iter().collect(),
-        reasons: unconfirmed.into_iter().collect(),
+        reasons: unconfirmed.into_iter().chain(untested).collect(),
         ..Summary::default()
     })
 }

@@ -31,7 +31,7 @@ Examples:
   locktwo audit --fault unordered-lock-two     See a seeded fault caught
   locktwo audit --runtime libobjc.so           Audit your own
 
-Exit status: 0 clean, 1 a finding, 2 bad input or usage, 3 interrupted or nothing covered.";
+Exit status: 0 clean, 1 a finding, 2 bad input or usage, 3 interrupted or too little covered.";
 
 /// Run generated programs on a runtime's accessors
 #[derive(clap::Args)]

@@ -118,3 +118,22 @@ fn ctrl_c_reports_what_an_audit_covered() {
     let run = Run::from(audit.wait_with_output().unwrap());
     assert!(run.status == 3 && run.says("interrupted") && run.says("objc_getProperty"), "{run:#?}");
 }
+
+#[test]
+fn ctrl_c_leaves_a_check_inconclusive() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("slow.m");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut check = command(BINARY, folder.path());
+    let check = check.args(["check", "slow.m", "--seconds", "300"]).stdout(Stdio::piped());
+    let check = check.spawn().unwrap();
+    // This returns once the command reads, by when it is listening. The search is far too long.
+    let source = "NSLock *lock; int main(void) { lock = [NSLock new];
+        for (int i = 0; i < 16; i++)
+            dispatch_async(dispatch_get_global_queue(0, 0), ^{ [lock lock]; [lock unlock]; });
+    }";
+    fs::write(&pipe, source).unwrap();
+    interrupt(check.id());
+    let run = Run::from(check.wait_with_output().unwrap());
+    assert!(run.status == 3 && run.says("inconclusive") && run.says("interrupted"), "{run:#?}");
+}

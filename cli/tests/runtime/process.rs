@@ -59,6 +59,16 @@ fn signal(child: &Child, name: &str) {
 
 #[test]
 #[ignore = "needs gobjc"]
+fn an_audit_with_no_time_for_a_promise_is_no_pass() {
+    // One of the directed programs holds a lock for longer than this, on any machine.
+    let lab = Lab::new();
+    let output = lab.command("libobjc.so.4").arg("--seconds=0.1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.code() == Some(3) && said.contains("no time to test"), "{output:?}");
+}
+
+#[test]
+#[ignore = "needs gobjc"]
 fn an_interrupted_audit_is_no_pass_and_a_killed_one_leaves_no_worker() {
     let lab = Lab::new();
     for (macros, name, status) in

@@ -1,10 +1,9 @@
 //! A failing plan, and how it is made small.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-
-use itertools::Itertools;
 
 use super::sample;
 use crate::generate::{Config, Holds, Plan};
@@ -54,23 +53,33 @@ impl Case {
 
     /// Equal for two shrunk cases that most likely show one bug: the same kind of finding, with
     /// the same tables of locks in play.
-    pub(super) fn signature(&self) -> (Kind, Vec<u8>) {
+    pub(super) fn signature(&self) -> (Kind, BTreeSet<Table>) {
         // Other slots may be there only to move an address onto the right stripe.
-        let blamed = self.failure.finding.property.as_ref().and_then(|name| {
-            let name = name.strip_prefix("Host.")?;
-            (0..self.plan.slots.len()).find(|&slot| Plan::slot_name(slot) == name)
-        });
-        let slots = match blamed {
-            Some(slot) => vec![self.plan.slots[slot].holds],
-            None => self.plan.used_slots().map(|slot| slot.holds).collect(),
+        let tables = match self.plan.blamed_slot(&self.failure.finding) {
+            Some(slot) => [Table::of(slot.holds)].into(),
+            None => self.plan.used_slots().map(|slot| Table::of(slot.holds)).collect(),
         };
-        let tables = slots.into_iter().map(|holds| match holds {
-            Holds::Struct => 1,
-            Holds::CppObject => 2,
-            Holds::Weak => 3,
-            _ => 0,
-        });
-        (self.failure.finding.kind, tables.sorted().dedup().collect())
+        (self.failure.finding.kind, tables)
+    }
+}
+
+/// One of the runtime's tables of locks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Table {
+    Property,
+    Struct,
+    CppObject,
+    Weak,
+}
+
+impl Table {
+    fn of(holds: Holds) -> Self {
+        match holds {
+            Holds::Struct => Self::Struct,
+            Holds::CppObject => Self::CppObject,
+            Holds::Weak => Self::Weak,
+            _ => Self::Property,
+        }
     }
 }
 

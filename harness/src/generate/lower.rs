@@ -1,6 +1,6 @@
 //! Turns a plan's steps into a program's statements.
 
-use super::plan::atomicity;
+use super::plan::{HOST_CLASS, atomicity};
 use super::{Call, Dialect, Holds, Op, Plan, Route, Value};
 use crate::program::{
     BinaryOp, ClassId, CopyEntry, Direct, Expr, Function, FunctionId, Global, GlobalId,
@@ -73,10 +73,10 @@ impl Body {
 
 impl Lowering<'_> {
     fn declare(&mut self) {
-        self.host_class = self.add_class("Host");
+        self.host_class = self.add_class(HOST_CLASS);
         self.token = self.add_class("Token");
         self.reentrant = self.plan.stores(Value::Reentrant).then(|| self.add_class("Reentrant"));
-        self.add_global("host".into(), Type::Object("Host".into()));
+        self.add_global("host".into(), Type::Object(HOST_CLASS.into()));
         self.shared = (self.plan.stores(Value::Shared))
             .then(|| self.add_global("shared".into(), Type::Object("Token".into())));
         self.declare_host();

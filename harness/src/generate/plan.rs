@@ -4,7 +4,11 @@ use std::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Finding;
 use crate::program::{Atomicity, Transfer};
+
+/// The class that has the slots.
+pub(super) const HOST_CLASS: &str = "Host";
 
 /// One host object, and who does what to its properties.
 ///
@@ -225,5 +229,12 @@ impl Plan {
     /// The name of a slot's property: `a`, `b` and so on.
     pub fn slot_name(slot: usize) -> &'static str {
         &"abcdefgh"[slot..=slot]
+    }
+
+    /// The slot that a finding in the lowered plan is about, if it names one.
+    pub fn blamed_slot(&self, finding: &Finding) -> Option<Slot> {
+        let (class, name) = finding.property.as_ref()?.split_once('.')?;
+        let is_named = |&slot: &usize| class == HOST_CLASS && name == Self::slot_name(slot);
+        (0..self.slots.len()).find(is_named).map(|slot| self.slots[slot])
     }
 }

@@ -25,6 +25,8 @@ const FULL_PATIENCE: Duration = Duration::from_millis(1500);
 pub(super) const SHORT_PATIENCE: Duration = Duration::from_millis(30);
 /// How far an execution, or the reduction of a finding, may run past the deadline.
 const GRACE: Duration = Duration::from_secs(3);
+/// One part in so many of the time is kept for each group of directed tests that is yet to start.
+const GROUP_SHARE: u32 = 50;
 /// No correct accessor sends more messages than a retain, an autorelease and a release.
 const CALLBACKS: usize = 3;
 /// Schedules with pauses, and then without, for each generated program.
@@ -131,24 +133,7 @@ macro_rules! passing {
 impl Campaign<'_> {
     fn search(&mut self) -> Result<(), Stop> {
         self.survey()?;
-        let groups = self.suite().groups();
-        self.report.all_directed = groups.iter().map(|group| group.len() as u64).sum();
-        // A hang takes a hundred times as long as a pass, so tests that will most likely just hang
-        // again wait until the others have run.
-        let mut postponed = Vec::new();
-        for group in groups {
-            self.hanging = Entries::default();
-            for test in group {
-                if test.0.entries(None).meets(&self.hanging) {
-                    postponed.push(test);
-                } else {
-                    self.direct(&test)?;
-                }
-            }
-        }
-        self.rng.shuffle(&mut postponed);
-        postponed.iter().try_for_each(|test| self.direct(test))?;
-
+        self.run_directed()?;
         for index in 0..self.settings.programs.unwrap_or(u64::MAX) {
             let case = self.generate();
             _ = self.sample(&case)?;
@@ -167,6 +152,33 @@ impl Campaign<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Runs each group in turn. Two kinds of test wait until the others have run: those that will
+    /// most likely just hang again, since a hang takes a hundred times as long as a pass, and those
+    /// that would leave a later group no time.
+    fn run_directed(&mut self) -> Result<(), Stop> {
+        let groups = self.suite().groups();
+        self.report.all_directed = groups.iter().map(|(_, tests)| tests.len() as u64).sum();
+        self.report.untested = groups.iter().map(|&(name, _)| name.to_owned()).collect();
+        let mut postponed = Vec::new();
+        for (_, tests) in groups {
+            let (first, rest) = tests.split_first().expect("no group is empty");
+            self.hanging = Entries::default();
+            self.direct(first)?;
+            self.report.untested.remove(0);
+            let reserved = self.time / GROUP_SHARE * self.report.untested.len() as u32;
+            for test in rest {
+                let is_late = Instant::now() + reserved > self.deadline;
+                if is_late || test.0.entries(None).meets(&self.hanging) {
+                    postponed.push(test.clone());
+                } else {
+                    self.direct(test)?;
+                }
+            }
+        }
+        self.rng.shuffle(&mut postponed);
+        postponed.iter().try_for_each(|test| self.direct(test))
     }
 
     fn direct(&mut self, test: &Test) -> Result<(), Stop> {

@@ -119,22 +119,25 @@ fn sizes() -> impl Iterator<Item = u32> {
 }
 
 impl Suite<'_> {
-    /// All of them, broadest and cheapest first, since a slow library may not get through.
-    pub(super) fn groups(&self) -> Vec<Vec<Test>> {
+    /// All of them under what they test, broadest and cheapest first, since a slow library may not
+    /// get through. No group is empty.
+    pub(super) fn groups(&self) -> Vec<(&'static str, Vec<Test>)> {
         let hammered = REGISTER_SIZES.into_iter().chain([3, 24, SPANNING_SIZE]);
-        vec![
-            self.counts_balance(),
-            self.hooks_may_use_properties(),
-            self.objects_are_atomic(),
-            self.copies_are_atomic(),
-            self.two_locks_never_cross(),
-            sizes().flat_map(|size| self.of_size(size)).collect(),
-            self.both_slots_are_locked(),
-            self.no_instruction_is_a_window(),
-            hammered.flat_map(|size| self.hammers(size)).collect(),
-            self.waiters_never_give_up(),
-            self.soaks(),
-        ]
+        let mut groups = vec![
+            ("reference counts", self.counts_balance()),
+            ("re-entry", self.hooks_may_use_properties()),
+            ("atomic objects", self.objects_are_atomic()),
+            ("atomic copies", self.copies_are_atomic()),
+            ("lock order", self.two_locks_never_cross()),
+            ("struct sizes", sizes().flat_map(|size| self.of_size(size)).collect()),
+            ("copies between slots", self.both_slots_are_locked()),
+            ("windows between instructions", self.no_instruction_is_a_window()),
+            ("copies on two processors", hammered.flat_map(|size| self.hammers(size)).collect()),
+            ("long waits", self.waiters_never_give_up()),
+            ("free runs", self.soaks()),
+        ];
+        groups.retain(|(_, tests)| !tests.is_empty());
+        groups
     }
 
     /// The test, unless the library lacks an entry point for it.
@@ -436,8 +439,9 @@ mod tests {
     use super::*;
 
     fn called(entries: &Entries) -> Entries {
-        let tests = Suite { entries, stripes: &Stripes::new() }.groups().concat();
-        tests.iter().flat_map(|(case, _)| case.entries(None).0).collect()
+        let groups = Suite { entries, stripes: &Stripes::new() }.groups();
+        let tests = groups.iter().flat_map(|(_, tests)| tests);
+        tests.flat_map(|(case, _)| case.entries(None).0).collect()
     }
 
     #[test]

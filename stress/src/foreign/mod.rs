@@ -86,6 +86,8 @@ pub struct Report {
     pub directed: u64,
     /// How many directed programs there are for this library.
     pub all_directed: u64,
+    /// What there was no time to run even one directed program for. With any, this is not a pass.
+    pub untested: Vec<String>,
     /// How many interleavings the programs ran under, in all.
     pub executions: u64,
     /// Each entry point that was audited, with its number of calls.

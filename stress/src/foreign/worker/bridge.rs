@@ -102,13 +102,8 @@ impl Execution {
             );
             return None;
         };
-        let slots = &self.case.plan.slots;
-        let is_named = |&slot: &usize| {
-            let name = Plan::slot_name(slot);
-            finding.property.as_ref().is_some_and(|it| it.strip_prefix("Host.") == Some(name))
-        };
-        let named = (0..slots.len()).find(is_named);
-        let family = named.map_or(Family::Object, |slot| family(slots[slot].holds));
+        let blamed = self.case.plan.blamed_slot(&finding);
+        let family = blamed.map_or(Family::Object, |slot| family(slot.holds));
         let finding = Finding::new(finding.kind, finding.message);
         Some(Failure { finding, suspects: self.case.entries(Some(family)), knot: None })
     }
