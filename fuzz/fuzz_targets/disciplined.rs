@@ -4,6 +4,11 @@
 
 use locktwo_fuzz::{accessors, crash_on, hide_familiar_coverage};
 
+/// Each input builds a program and throws it away. A sanitizer must keep its own allocator.
+#[cfg(not(sanitized))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     crash_on(locktwo_harness::fuzz::disciplined(bytes, accessors()));
     hide_familiar_coverage();

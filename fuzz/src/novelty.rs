@@ -15,10 +15,15 @@ pub fn hide_familiar_coverage() {
 
     with_counters(|counters| {
         let mut ceilings = CEILINGS.lock().expect("a panic ends the process");
-        ceilings.resize(counters.len(), 0);
-        // With no branch in it, this loop is vectorised.
-        let excess = |any, (count, ceiling): (&u8, &u8)| any | count.saturating_sub(*ceiling);
-        if counters.iter().zip(&*ceilings).fold(0, excess) == 0 {
+        if ceilings.is_empty() {
+            // The scan counts its own edges as it goes, and they must never pass for news.
+            let input = counters.to_vec();
+            counters.fill(0);
+            exceeds(counters, &input);
+            *ceilings = counters.iter().map(|&own| if own > 0 { u8::MAX } else { 0 }).collect();
+            counters.copy_from_slice(&input);
+        }
+        if !exceeds(counters, &ceilings) {
             return counters.fill(0);
         }
         for (count, ceiling) in counters.iter().zip(&mut *ceilings) {
@@ -27,6 +32,13 @@ pub fn hide_familiar_coverage() {
             }
         }
     });
+}
+
+#[inline(never)]
+fn exceeds(counters: &[u8], ceilings: &[u8]) -> bool {
+    // With no branch in it, this loop is vectorised.
+    let excess = |any, (count, ceiling): (&u8, &u8)| any | count.saturating_sub(*ceiling);
+    std::hint::black_box(counters.iter().zip(ceilings).fold(0, excess)) > 0
 }
 
 /// Lends out the section in which `-sanitizer-coverage-inline-8bit-counters` counts edges.

@@ -179,12 +179,13 @@ impl Chooser<'_, '_> {
         for thread in 0..self.plan.threads.len() {
             self.plan.threads[thread] = self.steps(Actor::Thread(thread), self.config.steps);
         }
+        // Missing bytes add nothing here, so that a short input is a short program.
         for slot in slots.clone() {
-            if !self.one_in(4) {
+            if self.number(0..=3) > 0 {
                 let set = self.set(Actor::Alone, slot);
                 self.plan.setup.extend(set);
             }
-            if !self.one_in(2) {
+            if self.one_in(2) {
                 let get = self.routed(Actor::Alone, |route| Op::Get(slot, route));
                 self.plan.closing.extend(get);
             }
@@ -195,7 +196,8 @@ impl Chooser<'_, '_> {
         }
         // An object that a slot still holds cannot be seen to have been retained too often.
         for slot in slots {
-            if self.plan.slots[slot].holds.is_owning() {
+            let holds = self.plan.slots[slot].holds;
+            if holds == Holds::Lazy || (holds.is_owning() && self.ledger.was_given_mortal(slot)) {
                 let clear = self.routed(Actor::Alone, |route| Op::Set(slot, route, Value::Nil));
                 self.plan.closing.extend(clear);
             }

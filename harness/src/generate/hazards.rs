@@ -109,6 +109,11 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// Whether any set has stored in `slot` what could be deallocated.
+    pub(super) fn was_given_mortal(&self, slot: usize) -> bool {
+        self.slots[slot].given_mortal
+    }
+
     pub(super) fn add(&mut self, plan: &Plan, actor: Actor, op: Op) {
         let threads = match actor {
             Actor::Alone => 0,

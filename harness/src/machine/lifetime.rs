@@ -52,10 +52,12 @@ impl Thread<'_> {
         self.allocate(self.program[variable].name.clone(), Body::Box(variable), &layout)
     }
 
+    pub(super) fn check_size(&self, layout: &Layout) -> Flow<()> {
+        if layout.is_oversized { Err(self.exceed("4,096 fields in one type")) } else { Ok(()) }
+    }
+
     pub(super) fn allocate(&self, class_name: Name, body: Body, layout: &Layout) -> Flow<Id> {
-        if layout.is_oversized {
-            return Err(self.exceed("4,096 fields in one type"));
-        }
+        self.check_size(layout)?;
         let is_watched = self.subject.has_observers
             || layout.holds_references()
             || match &body {
@@ -390,6 +392,11 @@ impl Thread<'_> {
             Reply::Owned(value) => self.release_value(&value),
             Reply::Borrowed(_) => Ok(()),
         }
+    }
+
+    /// Whether `value` is an object whose body passes `test`.
+    pub(super) fn has_body(&self, value: &Value, test: impl FnOnce(&Body) -> bool) -> bool {
+        matches!(*value, Value::Object(id) if self.state().object(id).is_some_and(|it| test(&it.body)))
     }
 
     /// The class of an instance or a struct that the program declares.

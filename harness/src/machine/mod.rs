@@ -15,6 +15,7 @@ mod layout;
 mod library;
 mod lifetime;
 mod memory;
+mod methods;
 mod names;
 mod object;
 mod platform;

@@ -157,7 +157,7 @@ impl Thread<'_> {
         if self.go_on().is_ok() {
             record(&mut self.state());
         }
-        self.park(Status::Crashed)
+        self.park(Status::Stopped)
     }
 
     /// Notes that the program's values are no longer the ones that it would really have.

@@ -7,6 +7,7 @@ use locktwo_runtime::{Runtime, WeakTable};
 use smol_str::format_smolstr;
 
 use super::layout::{Layout, VariableId};
+use super::methods::MethodTable;
 use crate::Accessors;
 use crate::engine::LockId;
 use crate::program::{
@@ -21,6 +22,8 @@ pub struct Subject {
     pub(crate) weak_table: WeakTable<LockId>,
     pub(crate) layouts: Vec<Layout>,
     pub(crate) globals: Layout,
+    /// Each class's instance methods, and its class methods.
+    methods: Vec<[MethodTable; 2]>,
     /// Whether a weak or unowned variable, or an associated object, can tell when any object goes.
     pub(crate) has_observers: bool,
 }
@@ -46,7 +49,10 @@ impl Subject {
             .chain(program.functions.iter().flat_map(|function| &function.locals))
             .any(|variable| matches!(variable.ownership, Ownership::Weak | Ownership::Unowned));
         let has_observers = has_observers || associates_objects(&mut program);
-        Self { program, accessors, runtime, weak_table, layouts, globals, has_observers }
+        let methods = (program.classes.iter())
+            .map(|class| [MethodTable::new(&class.methods), MethodTable::new(&class.class_methods)])
+            .collect();
+        Self { program, accessors, runtime, weak_table, layouts, globals, methods, has_observers }
     }
 
     /// The program.
@@ -66,9 +72,7 @@ impl Subject {
         selector: &str,
     ) -> Option<(ClassId, Method)> {
         self.program.ancestry(class).find_map(|id| {
-            let class = &self.program[id];
-            let methods = if is_class { &class.class_methods } else { &class.methods };
-            Some((id, *methods.get(selector)?))
+            Some((id, self.methods[id.0 as usize][usize::from(is_class)].get(selector)?))
         })
     }
 

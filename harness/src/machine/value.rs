@@ -84,7 +84,7 @@ impl Value {
     }
 
     /// Visits the objects that a strong variable keeps alive by holding this.
-    pub(crate) fn references(&self, program: &Program, visit: &mut dyn FnMut(Id)) {
+    pub(crate) fn references(&self, program: &Program, visit: &mut impl FnMut(Id)) {
         match self {
             Self::Object(id) => visit(*id),
             Self::Record(record) => {

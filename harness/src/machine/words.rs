@@ -95,7 +95,7 @@ impl Interner {
         &self,
         program: &Program,
         ty: &Type,
-        words: &mut dyn Iterator<Item = usize>,
+        words: &mut impl Iterator<Item = usize>,
     ) -> Value {
         let mut word = || words.next().unwrap_or(0);
         match *ty {

@@ -20,28 +20,26 @@ impl Model {
         self.0.iter().find(|(id, _)| *id == slot).map_or(&[], |(_, words)| words)
     }
 
-    fn with(&self, slot: SlotId, words: &[usize]) -> Self {
-        let mut next = self.clone();
-        match next.0.binary_search_by_key(&slot, |(id, _)| *id) {
-            Ok(at) => next.0[at].1 = words.into(),
-            Err(at) => next.0.insert(at, (slot, words.into())),
+    fn set(&mut self, slot: SlotId, words: Words) {
+        match self.0.binary_search_by_key(&slot, |(id, _)| *id) {
+            Ok(at) => self.0[at].1 = words,
+            Err(at) => self.0.insert(at, (slot, words)),
         }
-        next
     }
 
-    /// The model after `call`, if it could have happened now.
-    fn apply(&self, call: &Call, has_vanished: impl Fn(usize) -> bool) -> Option<Self> {
+    /// Makes `call`, and tells whether it could have happened now.
+    fn apply(&mut self, call: &Call, has_vanished: impl Fn(usize) -> bool) -> bool {
         match &call.effect {
-            Effect::Write(words) => Some(self.with(call.slot, words)),
-            Effect::CopyFrom(source) => Some(self.with(call.slot, self.get(*source))),
+            Effect::Write(words) => self.set(call.slot, Words::from_slice(words)),
+            Effect::CopyFrom(source) => self.set(call.slot, Words::from_slice(self.get(*source))),
             Effect::Read(words) => {
                 let held = self.get(call.slot);
-                let is_zero = words.iter().all(|&word| word == 0);
-                let fits = **words == *held
-                    || (is_zero && held.first().is_none_or(|&it| has_vanished(it)));
-                fits.then(|| self.clone())
+                let is_zero = || words.iter().all(|&word| word == 0);
+                return words.iter().eq(held)
+                    || (is_zero() && held.first().is_none_or(|&it| has_vanished(it)));
             }
         }
+        true
     }
 }
 
@@ -82,6 +80,15 @@ pub(crate) fn unexplained_read<'a>(
     group: &[usize],
     rules: &Rules<impl Fn(usize, usize) -> bool>,
 ) -> Option<&'a Call> {
+    let apply = |model: &mut Model, index: usize| {
+        model.apply(&calls[index], |object| (rules.has_vanished)(index, object))
+    };
+    // The order in which they ended keeps every rule, and as a rule it is the answer.
+    let mut model = Model::default();
+    if group.iter().all(|&index| apply(&mut model, index)) {
+        return None;
+    }
+
     let precedes = |earlier: usize, later: usize| {
         let (call, start) = (&calls[group[earlier]], &calls[group[later]].start);
         group[earlier] < start.ended
@@ -107,16 +114,14 @@ pub(crate) fn unexplained_read<'a>(
         if prefix.missing(position).any(|other| precedes(other, position)) {
             continue;
         }
-        let index = group[position];
-        match prefix.model.apply(&calls[index], |object| (rules.has_vanished)(index, object)) {
-            Some(model) => {
-                let next = prefix.then(position, model);
-                if !dead_ends.contains(&next) {
-                    path.push((next, 0));
-                }
+        let mut model = prefix.model.clone();
+        if apply(&mut model, group[position]) {
+            let next = prefix.then(position, model);
+            if !dead_ends.contains(&next) {
+                path.push((next, 0));
             }
-            None if depth > culprit.0 => culprit = (depth, position),
-            None => {}
+        } else if depth > culprit.0 {
+            culprit = (depth, position);
         }
     }
     None

@@ -1,35 +1,42 @@
 //! Data races, by vector clocks.
 
-use smallvec::SmallVec;
-
 use crate::engine::ThreadId;
 use crate::program::Span;
 
+const FIRST_THREADS: usize = 6;
+
 /// For each thread, the last of its moments that is known to have passed.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Clock(SmallVec<[u32; 6]>);
+pub(crate) struct Clock {
+    /// The first threads, which are all that most programs have, join in a few instructions.
+    first: [u32; FIRST_THREADS],
+    rest: Vec<u32>,
+}
 
 impl Clock {
     pub(crate) fn time(&self, thread: ThreadId) -> u32 {
-        self.0.get(thread).copied().unwrap_or(0)
+        *self.first.get(thread).or_else(|| self.rest.get(thread - FIRST_THREADS)).unwrap_or(&0)
     }
 
     /// Starts the next moment of `thread`, which nobody else knows of yet.
     pub(crate) fn tick(&mut self, thread: ThreadId) {
-        self.cover(thread + 1);
-        self.0[thread] += 1;
+        let Some(index) = thread.checked_sub(FIRST_THREADS) else { return self.first[thread] += 1 };
+        self.cover(index + 1);
+        self.rest[index] += 1;
     }
 
     /// Learns all that `other` knows.
     pub(crate) fn join(&mut self, other: &Self) {
-        self.cover(other.0.len());
-        self.0.iter_mut().zip(&other.0).for_each(|(ours, &theirs)| *ours = theirs.max(*ours));
+        let learn = |(ours, &theirs): (&mut u32, &u32)| *ours = theirs.max(*ours);
+        self.first.iter_mut().zip(&other.first).for_each(learn);
+        if !other.rest.is_empty() {
+            self.cover(other.rest.len());
+            self.rest.iter_mut().zip(&other.rest).for_each(learn);
+        }
     }
 
     fn cover(&mut self, threads: usize) {
-        if self.0.len() < threads {
-            self.0.resize(threads, 0);
-        }
+        self.rest.resize(threads.max(self.rest.len()), 0);
     }
 }
 
@@ -57,7 +64,7 @@ impl Access {
 #[derive(Debug, Default)]
 pub(crate) struct Location {
     /// Those that no later one stands in for, each with its thread's time.
-    accesses: SmallVec<[(Access, u32); 2]>,
+    accesses: Vec<(Access, u32)>,
     pub(crate) writes: u32,
     pub(crate) raced: bool,
 }
@@ -66,7 +73,7 @@ impl Location {
     /// Records `access`, made at `clock`. Returns an earlier access that it races with.
     pub(crate) fn access(&mut self, access: Access, clock: &Clock) -> Option<Access> {
         let mut rival = None;
-        self.accesses.retain(|&mut (earlier, time)| {
+        self.accesses.retain(|&(earlier, time)| {
             let ordered = time <= clock.time(earlier.thread);
             if !ordered && earlier.conflicts_with(access) {
                 rival = Some(earlier);
@@ -95,6 +102,17 @@ mod tests {
             let access = Access { thread, span: Span::default(), writes, atomic };
             location.access(access, &clock).is_some()
         })
+    }
+
+    #[test]
+    fn a_clock_keeps_any_number_of_threads() {
+        let (mut even, mut odd) = (Clock::default(), Clock::default());
+        for thread in 0..20 {
+            (0..thread).for_each(|_| [&mut even, &mut odd][thread % 2].tick(thread));
+        }
+        even.join(&odd);
+        assert!((0..20).all(|thread| even.time(thread) == thread as u32));
+        assert_eq!((odd.time(18), odd.time(20)), (0, 0));
     }
 
     #[test]

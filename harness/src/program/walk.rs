@@ -11,18 +11,18 @@ pub enum Node<'a> {
     Expr(&'a mut Expr),
 }
 
-fn walk_stmts(body: &mut [Stmt], visit: &mut dyn FnMut(Node)) {
+fn walk_stmts(body: &mut [Stmt], visit: &mut impl FnMut(Node)) {
     body.iter_mut().for_each(|stmt| stmt.walk(visit));
 }
 
-fn walk_exprs<'a>(exprs: impl IntoIterator<Item = &'a mut Expr>, visit: &mut dyn FnMut(Node)) {
+fn walk_exprs<'a>(exprs: impl IntoIterator<Item = &'a mut Expr>, visit: &mut impl FnMut(Node)) {
     exprs.into_iter().for_each(|expr| expr.walk(visit));
 }
 
 impl Stmt {
     /// Visits everything inside this statement and then the statement, so that what `visit` puts
     /// in a node's place is not visited again. Blocks' bodies are functions of their own.
-    pub fn walk(&mut self, visit: &mut dyn FnMut(Node)) {
+    pub fn walk(&mut self, visit: &mut impl FnMut(Node)) {
         match &mut self.kind {
             StmtKind::Expr(expr) | StmtKind::Assert(expr, _) => expr.walk(visit),
             StmtKind::Declare(_, expr) | StmtKind::Return(expr) => walk_exprs(expr, visit),
@@ -55,7 +55,7 @@ impl Stmt {
 
 impl Expr {
     /// Visits everything inside this expression, and then the expression.
-    pub fn walk(&mut self, visit: &mut dyn FnMut(Node)) {
+    pub fn walk(&mut self, visit: &mut impl FnMut(Node)) {
         match self {
             Self::Local(_)
             | Self::Global(_)

@@ -27,7 +27,7 @@ impl Strategy for Bytes<'_> {
         if let &[only] = ready {
             return only;
         }
-        if self.steps_left > 0 && ready.contains(&self.thread) {
+        if self.steps_left > 0 && ready.binary_search(&self.thread).is_ok() {
             self.steps_left -= 1;
             return self.thread;
         }

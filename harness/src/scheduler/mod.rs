@@ -60,7 +60,7 @@ impl Turn<'_> {
 
     /// The thread that took the last step, if it can go on, and otherwise the first that can.
     pub fn undisturbed(&self) -> ThreadId {
-        if self.ready.contains(&self.previous) { self.previous } else { self.ready[0] }
+        self.ready[self.ready.binary_search(&self.previous).unwrap_or(0)]
     }
 
     /// What a ready thread would do.
@@ -88,7 +88,11 @@ pub struct Execution {
 /// # Panics
 /// If `strategy` chooses a thread that is not ready. A panic in the subject's accessors is passed
 /// on, once the program's other threads have been wound up.
-pub fn execute(subject: &Subject, strategy: &mut dyn Strategy, options: Options) -> Execution {
+pub fn execute(
+    subject: &Subject,
+    strategy: &mut (impl Strategy + ?Sized),
+    options: Options,
+) -> Execution {
     run(subject, options, |turn| Some(strategy.choose(turn)))
         .unwrap_or_else(|_| unreachable!("a strategy cannot abandon an execution"))
 }

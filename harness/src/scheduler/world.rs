@@ -4,8 +4,6 @@ use std::cell::{RefCell, RefMut};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::fiber::{Fiber, Yielder};
 use super::{Execution, Gate, Op, Schedule, Turn};
 use crate::engine::{Allocation, Cell, Counter, Engine, Halted, LockId, Step, ThreadId};
@@ -36,7 +34,7 @@ fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(
     run: &dyn Fn(ThreadId, &dyn Engine),
     world: &RefCell<World<F>>,
 ) {
-    let mut fibers: SmallVec<[Option<Fiber>; 8]> = SmallVec::new();
+    let mut fibers: Vec<Option<Fiber>> = Vec::new();
     let mut first_panic = None;
     world.borrow_mut().pick();
     loop {
@@ -63,31 +61,29 @@ fn run_threads<F: FnMut(&Turn) -> Option<ThreadId>>(
     }
 }
 
-fn grown<A: smallvec::Array<Item: Default>>(items: &mut SmallVec<A>, index: usize) -> &mut A::Item {
+fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
     if index >= items.len() {
         items.resize_with(index + 1, Default::default);
     }
     &mut items[index]
 }
 
-type Threads = SmallVec<[ThreadId; 8]>;
-
 /// What the threads of one execution share.
 struct World<F> {
     choose: F,
     words: Vec<usize>,
     /// How often each gate has been raised.
-    gates: SmallVec<[u32; 32]>,
+    gates: Vec<u32>,
     /// How many tickets each stripe has given out.
-    tickets: SmallVec<[u32; 16]>,
+    tickets: Vec<u32>,
     /// Each thread's next step.
-    pending: SmallVec<[Op; 8]>,
+    pending: Vec<Op>,
     /// Sorted.
-    ready: Threads,
+    ready: Vec<ThreadId>,
     /// Waiting for a gate.
-    blocked: Threads,
+    blocked: Vec<ThreadId>,
     /// Ready, blocked or parked.
-    unfinished: Threads,
+    unfinished: Vec<ThreadId>,
     /// `None` once the execution has halted.
     running: Option<ThreadId>,
     abandoned: bool,
@@ -99,12 +95,12 @@ impl<F: FnMut(&Turn) -> Option<ThreadId>> World<F> {
         Self {
             choose,
             words: Vec::with_capacity(64),
-            gates: SmallVec::new(),
-            tickets: SmallVec::new(),
-            pending: smallvec![Op::Start(None)],
-            ready: smallvec![0],
-            blocked: SmallVec::new(),
-            unfinished: smallvec![0],
+            gates: vec![0; 64],
+            tickets: vec![0; 32],
+            pending: vec![Op::Start(None)],
+            ready: vec![0],
+            blocked: Vec::new(),
+            unfinished: vec![0],
             running: Some(0),
             abandoned: false,
             schedule: Schedule::new(options.clamp),
@@ -124,7 +120,7 @@ impl<F: FnMut(&Turn) -> Option<ThreadId>> World<F> {
         match self.running {
             Some(thread) => {
                 assert!(
-                    self.ready.contains(&thread),
+                    self.ready.binary_search(&thread).is_ok(),
                     "thread {thread} was chosen, but is not ready"
                 );
                 self.schedule.push(thread, self.pending[thread]);
@@ -155,7 +151,7 @@ impl<F: FnMut(&Turn) -> Option<ThreadId>> World<F> {
     fn raise(&mut self, gate: Gate) {
         *grown(&mut self.gates, gate.index()) += 1;
         let level = self.level(gate);
-        self.blocked.retain(|&mut thread| {
+        self.blocked.retain(|&thread| {
             let opens = matches!(self.pending[thread], Op::Wait(on, target) if on == gate && target <= level);
             if opens {
                 self.ready.insert(self.ready.partition_point(|&other| other < thread), thread);

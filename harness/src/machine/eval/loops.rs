@@ -149,7 +149,7 @@ impl Meter {
             gives if gives == self.busy => STARTED_THREADS,
             _ => CONCURRENT_ITERATIONS,
         };
-        self.is_written && thread.clamps(self.span, self.busy.into(), limit)
+        self.is_written && self.busy >= limit && thread.clamp_at(self.span, limit)
     }
 }
 
@@ -164,22 +164,19 @@ fn after(label: Label, exit: Exit) -> ControlFlow<Exit> {
 }
 
 impl Thread<'_> {
-    fn clamps(&self, span: Span, done: i64, limit: u32) -> bool {
-        let is_clamped = self.machine.options.clamp && done >= limit.into();
-        if is_clamped {
+    /// Cuts a loop short at `limit` iterations, if this execution clamps. Tells whether it does.
+    fn clamp_at(&self, span: Span, limit: u32) -> bool {
+        if self.machine.options.clamp {
             self.state().add_gap(Gap::Clamped(span, limit));
             self.guess();
         }
-        is_clamped
+        self.machine.options.clamp
     }
 
     /// How many of `count` concurrent iterations to run.
     pub(crate) fn clamp(&self, count: i64) -> i64 {
-        if self.clamps(self.span.get(), count.saturating_sub(1), STARTED_THREADS) {
-            STARTED_THREADS.into()
-        } else {
-            count
-        }
+        let most = STARTED_THREADS.into();
+        if count > most && self.clamp_at(self.span.get(), STARTED_THREADS) { most } else { count }
     }
 
     /// Whether this thread made `cell` in the current iteration of a loop.
@@ -203,7 +200,7 @@ impl Thread<'_> {
                     return if is_counted {
                         Ok(ControlFlow::Break(Exit::Next))
                     } else {
-                        Err(self.park(Status::Crashed))
+                        Err(self.park(Status::Stopped))
                     };
                 }
                 let flow = after(repeat.label, self.scope(&repeat.body)?);

@@ -233,7 +233,7 @@ impl Thread<'_> {
 
     /// A struct from its first fields. The rest are zero.
     pub(crate) fn new_record(&self, class: ClassId, values: &[Value]) -> Flow<Value> {
-        self.check_size(class)?;
+        self.check_size(self.subject.layout(class))?;
         let values = values.iter().cloned().chain(std::iter::repeat(Value::Nil));
         let fields = (0..self.program[class].ivars.len()).zip(values);
         let fields = fields.map(|(index, value)| self.to_field(class, index, value));

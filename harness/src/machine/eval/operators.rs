@@ -8,17 +8,17 @@ use crate::machine::reporting::Blame;
 use crate::machine::thread::Flow;
 use crate::machine::value::{Value, wrap};
 use crate::machine::{Thread, library};
-use crate::program::{BinaryOp, ClassId, Expr, Language, Type, UnaryOp};
+use crate::program::{BinaryOp, Expr, Language, Type, UnaryOp};
 
 impl Thread<'_> {
-    /// Whether `value` came from an unmodelled call. If so, what is made of it is a guess.
+    /// Whether `value` came from an unmodelled call.
+    pub(crate) fn is_opaque(&self, value: &Value) -> bool {
+        self.has_body(value, |body| matches!(body, Body::Opaque))
+    }
+
+    /// The same. If so, what is made of it is a guess.
     pub(crate) fn is_guess(&self, value: &Value) -> bool {
-        let is_opaque = match *value {
-            Value::Object(id) => {
-                self.state().object(id).is_some_and(|it| matches!(it.body, Body::Opaque))
-            }
-            _ => false,
-        };
+        let is_opaque = self.is_opaque(value);
         if is_opaque {
             self.guess();
         }
@@ -40,14 +40,6 @@ impl Thread<'_> {
                 self.guess();
                 1
             }
-        }
-    }
-
-    pub(super) fn check_size(&self, class: ClassId) -> Flow<()> {
-        if self.subject.layout(class).is_oversized {
-            Err(self.exceed("4,096 fields in one type"))
-        } else {
-            Ok(())
         }
     }
 

@@ -40,7 +40,7 @@ const FUNCTIONS: &[fn(&Call) -> Answer] = &[
 
 /// The first that answers wins, so what every object answers comes last.
 const METHODS: &[fn(&Call, &Receiver) -> Answer] =
-    &[locks::send, threads::send, operations::send, foundation::send, object::send];
+    &[object::create, locks::send, threads::send, operations::send, foundation::send, object::send];
 
 /// A call of a function or a method. Indexing gives an argument, or nil past the last.
 #[derive(Clone, Copy)]
@@ -109,11 +109,9 @@ pub(super) fn assume(
     thread.activity.note_effect();
     for argument in arguments {
         Call { thread, name, arguments }.uses(argument)?;
-        let is_block =
-            |id| thread.state().object(id).is_some_and(|it| matches!(it.body, Body::Block(_)));
         // The real call would run the block, or write through the pointer.
         if matches!(*argument, Value::Function(_) | Value::Pointer(_))
-            || matches!(*argument, Value::Object(id) if is_block(id))
+            || thread.has_body(argument, |body| matches!(body, Body::Block(_)))
         {
             thread.guess();
         }

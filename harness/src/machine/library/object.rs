@@ -67,6 +67,34 @@ pub(super) fn call(call: &Call) -> Answer {
     }))
 }
 
+/// Makes an instance of one of the program's classes.
+pub(super) fn create(call: &Call, receiver: &Receiver) -> Answer {
+    let thread = call.thread;
+    Ok(Some(match (&receiver.value, call.name) {
+        (&Value::Class(class), "alloc")
+            if thread.subject.method(class, true, "allocWithZone:").is_some() =>
+        {
+            thread.send(receiver, "allocWithZone:", &[Value::Nil])?
+        }
+        (&Value::Class(class), "alloc" | "allocWithZone:") => match thread.program[class].kind {
+            ClassKind::Reference => Reply::Owned(Value::Object(thread.new_instance(class)?)),
+            _ => Reply::Borrowed(thread.new_record(class, &[])?),
+        },
+        (Value::Class(_), "new") => {
+            let object = thread.take(thread.send(receiver, "alloc", &[])?)?;
+            match thread.send(&object.clone().into(), "init", &[])? {
+                Reply::Owned(result) => {
+                    thread.release_value(&object).map(|()| Reply::Owned(result))?
+                }
+                // Without ARC, `init` has taken over the reference.
+                Reply::Borrowed(result) => Reply::Owned(result),
+            }
+        }
+        (this, "init") if thread.class_of(this).is_some() => Reply::Borrowed(this.clone()),
+        _ => return Ok(None),
+    }))
+}
+
 pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
     let (thread, this) = (call.thread, &receiver.value);
     let forward = |selector: &str, arguments: &[Value]| thread.send(receiver, selector, arguments);
@@ -87,25 +115,6 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
         // A class from outside stands in for its instance until that is initialised.
         (Value::External(_), "alloc" | "allocWithZone:") => itself(),
         (Value::External(_), "init" | "new") => return Ok(None),
-        (&Value::Class(class), "alloc")
-            if thread.subject.method(class, true, "allocWithZone:").is_some() =>
-        {
-            forward("allocWithZone:", &[Value::Nil])?
-        }
-        (&Value::Class(class), "alloc" | "allocWithZone:") => match thread.program[class].kind {
-            ClassKind::Reference => Reply::Owned(Value::Object(thread.new_instance(class)?)),
-            _ => Reply::Borrowed(thread.new_record(class, &[])?),
-        },
-        (Value::Class(_), "new") => {
-            let object = thread.take(forward("alloc", &[])?)?;
-            match thread.send(&object.clone().into(), "init", &[])? {
-                Reply::Owned(result) => {
-                    thread.release_value(&object).map(|()| Reply::Owned(result))?
-                }
-                // Without ARC, `init` has taken over the reference.
-                Reply::Borrowed(result) => Reply::Owned(result),
-            }
-        }
         (Value::Class(_), "initialize" | "load") => Reply::NIL,
         (_, "init" | "self") => itself(),
 
@@ -136,7 +145,7 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
             Reply::Borrowed(class.superclass.map_or_else(outside, Value::Class))
         }
         (_, "isMemberOfClass:") => (class_of(thread, this) == call[0]).into(),
-        (_, "isKindOfClass:" | "isSubclassOfClass:") if !is_opaque(thread, this) => {
+        (_, "isKindOfClass:" | "isSubclassOfClass:") if !thread.is_opaque(this) => {
             is_kind_of(thread, this, &call[0]).into()
         }
         (_, "conformsToProtocol:")
@@ -162,7 +171,7 @@ pub(super) fn send(call: &Call, receiver: &Receiver) -> Answer {
         ) if let Some(selector) = name_in(&call[0]) => forward(selector, &call.arguments[1..])?,
         (Value::Object(_), "hash") => thread.to_int(this).into(),
         (_, "hash") => 1.into(),
-        (_, "isEqual:") if !is_opaque(thread, this) => (*this == call[0]).into(),
+        (_, "isEqual:") if !thread.is_opaque(this) => (*this == call[0]).into(),
         _ => return Ok(None),
     }))
 }
@@ -175,17 +184,9 @@ pub(super) fn name_in(value: &Value) -> Option<&Name> {
     }
 }
 
-fn has_body(thread: &Thread, value: &Value, test: impl FnOnce(&Body) -> bool) -> bool {
-    matches!(*value, Value::Object(id) if thread.state().object(id).is_some_and(|it| test(&it.body)))
-}
-
-fn is_opaque(thread: &Thread, value: &Value) -> bool {
-    has_body(thread, value, |body| matches!(body, Body::Opaque))
-}
-
 fn copies_as_itself(thread: &Thread, value: &Value) -> bool {
     !matches!(value, Value::Object(_))
-        || has_body(thread, value, |body| matches!(body, Body::Block(_)))
+        || thread.has_body(value, |body| matches!(body, Body::Block(_)))
 }
 
 pub(super) fn class_of(thread: &Thread, value: &Value) -> Value {
@@ -232,7 +233,7 @@ pub(super) fn unrecognised(call: &Call, receiver: &Value) -> Flow<Reply> {
                 && class.language != Language::Swift
                 && class.kind == ClassKind::Reference
         }),
-        None => has_body(thread, receiver, |body| matches!(body, Body::Root)),
+        None => thread.has_body(receiver, |body| matches!(body, Body::Root)),
     };
     let is_class = matches!(receiver, Value::Class(_) | Value::External(_));
     let class = thread.name_of(&class_of(thread, receiver));

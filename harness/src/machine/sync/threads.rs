@@ -53,7 +53,7 @@ pub(crate) enum Status {
     /// It loops until one of these is written again.
     Spinning(Vec<(Source, u32)>, Span),
     /// At a fatal finding, a limit or a clamp.
-    Crashed,
+    Stopped,
 }
 
 #[derive(Clone, Copy, Debug)]

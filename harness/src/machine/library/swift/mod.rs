@@ -9,7 +9,6 @@ use super::{Answer, Call};
 use crate::Kind;
 use crate::machine::Thread;
 use crate::machine::eval::compare;
-use crate::machine::object::Body;
 use crate::machine::reporting::Blame;
 use crate::machine::value::{Reply, Value};
 use crate::program::{BinaryOp, Name};
@@ -144,10 +143,5 @@ impl Thread<'_> {
             }
             _ => self.type_name(value) == name,
         }
-    }
-
-    fn is_opaque(&self, value: &Value) -> bool {
-        let &Value::Object(id) = value else { return false };
-        self.state().object(id).is_some_and(|object| matches!(object.body, Body::Opaque))
     }
 }
