@@ -30,7 +30,6 @@ const DECLARATIONS: &str = r#"
 @interface Session : NSObject
 @property (strong) Token *token;
 @property (nonatomic, strong) Token *bare;
-@property (weak) Token *delegate;
 @property (nonatomic) int count;
 @end
 

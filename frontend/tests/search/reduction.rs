@@ -99,7 +99,7 @@ fn synchronising(seed: u64) -> (Subject, String) {
         "session.token = nil;",
         "[session.token use];",
         "session.bare = nil;",
-        r#"NSLog(@"%d", session.delegate != nil);"#,
+        r#"NSLog(@"%d", delegate != nil);"#,
         "[lock lock]; session.count++; [lock unlock];",
         "if ([lock tryLock]) { session.count++; [lock unlock]; }",
         "dispatch_semaphore_signal(semaphore);",
@@ -110,7 +110,9 @@ fn synchronising(seed: u64) -> (Subject, String) {
         r#"dispatch_group_notify(group, global, ^{ NSLog(@"notify WHO"); });"#,
     ];
     let mut rng = fastrand::Rng::with_seed(seed);
-    let mut body = String::from("session.token = [Noisy new]; session.delegate = session.token;\n");
+    let mut body = String::from(
+        "session.token = [Noisy new]; static __weak id delegate; delegate = session.token;\n",
+    );
     let mut pick = |from: &[&'static str]| rng.choice(from).copied().unwrap();
     for who in ["a", "b", "c"].into_iter().take(2 + usize::from(seed.is_multiple_of(4))) {
         let start = pick(&["dispatch_async(", "dispatch_group_async(group, "]);
@@ -120,6 +122,63 @@ fn synchronising(seed: u64) -> (Subject, String) {
     body += pick(&["", "dispatch_group_wait(group, DISPATCH_TIME_FOREVER);", STATEMENTS[12]]);
     body += &pick(&STATEMENTS).replace("WHO", "main");
     (crate::subject(&body), body)
+}
+
+/// A work item for each of `items`. They capture nothing, so that the unreduced search has few
+/// steps to order. `WHO` is an item's name, and that of a variable that it alone uses.
+fn terse(setup: &str, items: &[impl AsRef<str>]) -> (Subject, String) {
+    let mut body = setup.to_owned();
+    for (who, item) in ["a", "b", "c"].into_iter().zip(items) {
+        body += &format!("\ndispatch_async(global, ^{{ {} }});", item.as_ref().replace("WHO", who));
+    }
+    (crate::subject(&body), body)
+}
+
+/// Two or three items of two statements each.
+fn items(rng: &mut fastrand::Rng, statements: &[&str]) -> Vec<String> {
+    (0..rng.usize(2..=3))
+        .map(|_| [(); 2].map(|()| *rng.choice(statements).unwrap()).concat())
+        .collect()
+}
+
+const WEAKLY_SEEN: &str =
+    "static id a, b, c; static __weak id seen; seen = a = b = c = [Token new];";
+const LET_GO: &str = r#"WHO = nil; NSLog(@"WHO");"#;
+const LOOK: &str = r#"NSLog(@"WHO %d", seen != nil);"#;
+const OVER_RELEASE: &str = "CFRelease((__bridge CFTypeRef)WHO);";
+
+/// The items share one object, and something can tell which of them releases it last.
+fn releasing(seed: u64) -> (Subject, String) {
+    const SETUPS: [&str; 4] = [
+        WEAKLY_SEEN,
+        "static id a, b, c, seen; a = b = c = [Noisy new];",
+        "static id a, b, c, seen; a = b = c = [Session new]; [a setBare:[Noisy new]];",
+        "static id a, b, c; static __unsafe_unretained id seen; seen = a = b = [Noisy new];",
+    ];
+    const STATEMENTS: [&str; 7] =
+        [LET_GO, LOOK, OVER_RELEASE, "WHO = nil;", r#"NSLog(@"WHO");"#, "WHO = seen;", ""];
+    let rng = &mut fastrand::Rng::with_seed(seed);
+    terse(rng.choice(SETUPS).unwrap(), &items(rng, &STATEMENTS))
+}
+
+const TRYING: &str = "static os_unfair_lock held; static dispatch_semaphore_t signals;
+    static Session *host; static Token *same; static int count;
+    signals = semaphore; host = session; same = [Token new];";
+
+/// The items take steps that can fall through: a try, a wait with no time, a self-assignment.
+fn trying(seed: u64) -> (Subject, String) {
+    const STATEMENTS: [&str; 9] = [
+        "os_unfair_lock_lock(&held); os_unfair_lock_unlock(&held);",
+        r#"if (os_unfair_lock_trylock(&held)) os_unfair_lock_unlock(&held); else puts("WHO");"#,
+        "dispatch_semaphore_signal(signals);",
+        r#"if (dispatch_semaphore_wait(signals, DISPATCH_TIME_NOW)) puts("WHO late");"#,
+        "dispatch_semaphore_wait(signals, DISPATCH_TIME_FOREVER);",
+        "host.token = same;",
+        "if (host.token) count++;",
+        "count++;",
+        "",
+    ];
+    terse(TRYING, &items(&mut fastrand::Rng::with_seed(seed), &STATEMENTS))
 }
 
 #[test]
@@ -149,4 +208,38 @@ fn programs_of_three_threads_agree() {
 #[test]
 fn programs_with_queues_semaphores_and_groups_agree() {
     compare_many(300, [90, 35], synchronising);
+}
+
+#[test]
+fn programs_that_share_an_object_agree() {
+    compare_many(300, [90, 45], releasing);
+}
+
+#[test]
+fn programs_that_try_and_do_not_wait_agree() {
+    compare_many(300, [90, 45], trying);
+}
+
+/// Each needs a rule of dependence that random programs seldom do.
+#[test]
+fn programs_with_a_rare_dependence_agree() {
+    let programs = [
+        // A setter that finds its value there takes no lock, and so orders nothing.
+        terse(
+            TRYING,
+            &["if (host.token) count++; host.token = same;", "host.token = same; count++;"],
+        ),
+        // A weak reference is cleared by whoever releases last.
+        terse(WEAKLY_SEEN, &[&OVER_RELEASE.repeat(2), &format!("WHO = nil; {LOOK}")]),
+        // A release that no retain matches can bring the death forward.
+        terse(
+            WEAKLY_SEEN,
+            &[
+                &format!("{LOOK} WHO = nil;"),
+                &format!("{OVER_RELEASE} {LET_GO}"),
+                r#"NSLog(@"c"); c = nil;"#,
+            ],
+        ),
+    ];
+    assert!(programs.map(compare).iter().all(|&compared| compared != Compared::Nothing));
 }
