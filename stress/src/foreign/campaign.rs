@@ -27,6 +27,8 @@ pub(super) const SHORT_PATIENCE: Duration = Duration::from_millis(30);
 const GRACE: Duration = Duration::from_secs(3);
 /// One part in so many of the time is kept for each group of directed tests that is yet to start.
 const GROUP_SHARE: u32 = 50;
+/// And one part in so many for the test before them to overrun by.
+const OVERRUN_SHARE: u32 = 10;
 /// No correct accessor sends more messages than a retain, an autorelease and a release.
 const CALLBACKS: usize = 3;
 /// Schedules with pauses, and then without, for each generated program.
@@ -39,6 +41,9 @@ const SWEPT_INSTRUCTIONS: usize = 256;
 const SOAK_RUNS: usize = 20;
 /// The most times that a hammer is tried, in the hope of two processors at once.
 const HAMMER_RUNS: usize = 12;
+/// The time after which it is not tried again. On a busy machine, a fair spin lock makes each blow
+/// wait for a time slice.
+const HAMMER_TIME: Duration = Duration::from_millis(400);
 
 /// The situations that the audit forces, since plain stress seldom reaches them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
@@ -167,7 +172,10 @@ impl Campaign<'_> {
             self.hanging = Entries::default();
             self.direct(first)?;
             self.report.untested.remove(0);
-            let reserved = self.time / GROUP_SHARE * self.report.untested.len() as u32;
+            let reserved = match self.report.untested.len() as u32 {
+                0 => Duration::ZERO,
+                groups => self.time / GROUP_SHARE * groups + self.time / OVERRUN_SHARE,
+            };
             for test in rest {
                 let is_late = Instant::now() + reserved > self.deadline;
                 if is_late || test.0.entries(None).meets(&self.hanging) {
@@ -258,8 +266,10 @@ impl Campaign<'_> {
             Sweep::Hammer => vec![Schedule { hammers: true, ..Schedule::free() }; HAMMER_RUNS],
             Sweep::Soak => vec![Schedule::free(); SOAK_RUNS],
         };
+        let start = Instant::now();
         for schedule in schedules {
-            if passing!(self.execute(case, &schedule, None)).overlapped && schedule.hammers {
+            let run = passing!(self.execute(case, &schedule, None));
+            if schedule.hammers && (run.overlapped || start.elapsed() > HAMMER_TIME) {
                 break;
             }
         }
