@@ -41,3 +41,8 @@ pub fn crash_on(result: Result<(), impl Display>) {
 extern "C" fn __asan_default_options() -> *const c_char {
     c"detect_stack_use_after_return=0".as_ptr()
 }
+
+/// A weak definition satisfies the linker, which would leave ours out of a target that needs nothing
+/// else from this file.
+#[used]
+static LINK_ASAN_OPTIONS: extern "C" fn() -> *const c_char = __asan_default_options;
