@@ -35,6 +35,18 @@ fn racing_gets_and_sets_leave_the_counts_balanced() {
     assert_eq!(Arc::strong_count(&witness), 1);
 }
 
+/// Only the stripe orders these plain writes and reads, so ThreadSanitizer sees a weak lock here.
+#[test]
+fn a_getter_sees_all_that_the_setter_wrote() {
+    let properties = Properties::default();
+    let property = ObjectProperty::new(&properties, None);
+    race(|thread| {
+        property.set(Some(Arc::new([thread; 8])));
+        let value = property.get().unwrap();
+        assert_eq!(*value, [value[0]; 8]);
+    });
+}
+
 #[test]
 fn the_old_value_is_dropped_outside_the_stripe() {
     struct Reentrant<'a>(&'a ObjectProperty<'a, u8>);
