@@ -127,11 +127,11 @@ fn ctrl_c_leaves_a_check_inconclusive() {
     let mut check = command(BINARY, folder.path());
     let check = check.args(["check", "slow.m", "--seconds", "300"]).stdout(Stdio::piped());
     let check = check.spawn().unwrap();
-    // This returns once the command reads, by when it is listening. The search is far too long.
-    let source = "NSLock *lock; int main(void) { lock = [NSLock new];
-        for (int i = 0; i < 16; i++)
-            dispatch_async(dispatch_get_global_queue(0, 0), ^{ [lock lock]; [lock unlock]; });
-    }";
+    // Twelve items have 12! orders. A loop would be clamped, and could end before the signal.
+    let item = "dispatch_async(dispatch_get_global_queue(0, 0), ^{ [lock lock]; [lock unlock]; });";
+    let source =
+        format!("NSLock *lock; int main(void) {{ lock = [NSLock new]; {} }}", item.repeat(12));
+    // This returns once the command reads, by when it is listening.
     fs::write(&pipe, source).unwrap();
     interrupt(check.id());
     let run = Run::from(check.wait_with_output().unwrap());
