@@ -9,7 +9,7 @@ use locktwo_fuzz::{accessors, crash_on, hide_familiar_coverage};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: drop(accessors()), |bytes: &[u8]| {
     crash_on(locktwo_harness::fuzz::disciplined(bytes, accessors()));
     hide_familiar_coverage();
 });

@@ -4,7 +4,7 @@
 
 use locktwo_fuzz::{accessors, crash_on, hide_familiar_coverage};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: drop(accessors()), |bytes: &[u8]| {
     crash_on(locktwo_harness::fuzz::wild(bytes, accessors()));
     hide_familiar_coverage();
 });

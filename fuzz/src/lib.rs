@@ -12,6 +12,8 @@ use locktwo_harness::{Accessors, BuiltIn};
 pub use novelty::hide_familiar_coverage;
 
 /// The built-in accessors, or the seeded fault that `LOCKTWO_FAULT` names.
+///
+/// An unknown name ends the process. Call this in `init` too, or libFuzzer takes that for a crash.
 pub fn accessors() -> Arc<dyn Accessors> {
     static ACCESSORS: LazyLock<Arc<dyn Accessors>> =
         LazyLock::new(|| match std::env::var("LOCKTWO_FAULT") {
